@@ -1,0 +1,1 @@
+"""Classify Chinese, Japanese and Korean text by the shapes of its characters."""
