@@ -1,0 +1,21 @@
+"""The table of architectures. Nothing else in the package switches on their names."""
+
+from glyphtf.architectures import liu
+from glyphtf.architectures.base import Architecture
+from glyphtf.errors import InputError
+
+DEFAULT = "hybrid"
+
+ARCHITECTURES: dict[str, Architecture] = {
+    "lookup": liu.LOOKUP,
+    "visual": liu.VISUAL,
+    "early": liu.EARLY,
+    "late": liu.LATE,
+    "fallback": liu.FALLBACK,
+}
+
+
+def get(name: str) -> Architecture:
+    if name not in ARCHITECTURES:
+        raise InputError(f"Unknown architecture {name!r}. Choose from {', '.join(ARCHITECTURES)}.")
+    return ARCHITECTURES[name]

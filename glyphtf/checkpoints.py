@@ -1,0 +1,80 @@
+"""The callback that keeps the best epoch, stops early and resumes after a kill."""
+
+from pathlib import Path
+from typing import Any
+
+import keras
+import numpy as np
+
+from glyphtf.architectures.base import Plan
+from glyphtf.errors import InputError
+from glyphtf.files import replacing
+from glyphtf.layers.character_table import CharacterTable
+
+
+class Checkpoints(keras.callbacks.Callback):
+    """One callback, because the best epoch so far must survive a kill along with the last.
+
+    Keras's own three would also copy the frozen glyph tables at every epoch.
+
+    Args:
+        plan: Whether to keep the best epoch, and the patience.
+        monitor: The validation metric, higher being better.
+        path: The file that holds the state after each epoch, if any.
+        run: Identifies the data and the settings; a file from another run is refused.
+        writes: False for the other workers of a cluster, which only read the file.
+    """
+
+    def __init__(self, plan: Plan, monitor: str, path: Path | None, run: str, writes: bool):
+        super().__init__()
+        self.plan, self.monitor, self.path, self.run = plan, monitor, path, run
+        self.writes = writes
+        self.scores: list[float] = []
+        self.best: list[np.ndarray] = []
+
+    def restore(self, model: keras.Model) -> int:
+        """Load the saved state, if there is one, and return the number of epochs done."""
+        self.set_model(model)
+        if self.path is None or not self.path.exists():
+            return 0
+        with np.load(self.path) as saved:
+            if saved["run"] != self.run:
+                raise InputError(
+                    f"{self.path.parent} is from a run with other data or settings. "
+                    "Repeat that run's command, or train without resuming."
+                )
+            model.make_train_function()  # builds the optimizer's variables
+            for number, variable in enumerate(self._weights() + model.optimizer.variables):
+                variable.assign(saved[f"last_{number}"])
+            self.best = [saved[name] for name in saved.files if name.startswith("best_")]
+            self.scores = saved["scores"].tolist()
+        return len(self.scores)
+
+    @property
+    def out_of_patience(self) -> bool:
+        if self.plan.patience is None or not self.scores or np.isnan(self.scores[-1]):
+            return False
+        return len(self.scores) - 1 - int(np.argmax(self.scores)) >= self.plan.patience
+
+    def on_epoch_end(self, epoch: int, logs: dict[str, Any] | None = None) -> None:
+        score = float((logs or {}).get(self.monitor, np.nan))
+        if self.plan.keep_best and score >= max(self.scores, default=-np.inf):
+            self.best = [variable.numpy() for variable in self._weights()]
+        self.scores.append(score)
+        self.model.stop_training |= self.out_of_patience
+        if self.path is not None and self.writes:
+            last = self._weights() + self.model.optimizer.variables
+            arrays = {f"last_{number}": variable.numpy() for number, variable in enumerate(last)}
+            arrays |= {f"best_{number}": array for number, array in enumerate(self.best)}
+            with replacing(self.path) as temporary:
+                np.savez(temporary, run=self.run, scores=self.scores, **arrays)
+
+    def keep_best(self) -> None:
+        for variable, value in zip(self._weights(), self.best, strict=False):
+            variable.assign(value)
+
+    def _weights(self) -> list[keras.Variable]:
+        layers = self.model.network._flatten_layers()
+        tables = [layer for layer in layers if isinstance(layer, CharacterTable)]
+        frozen = {id(weight) for table in tables for weight in table.weights}
+        return [weight for weight in self.model.network.weights if id(weight) not in frozen]

@@ -1,0 +1,441 @@
+"""`TextClassifier`: a Keras model that takes raw text."""
+
+import json
+import logging
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any, Self
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from glyphtf import architectures, calibration, data, devices
+from glyphtf.architectures.base import Plan, Setup
+from glyphtf.errors import InputError
+from glyphtf.features.base import Features
+from glyphtf.files import FilePath, replacing
+from glyphtf.glyphs import FontPath, FontSet
+from glyphtf.labels import Label, LabelSet, as_rows
+from glyphtf.layers.fusion import to_probabilities
+from glyphtf.models.head import FUSION
+from glyphtf.models.inference import character_layers
+from glyphtf.text import as_strings, code_points, normalize
+
+FORMAT_VERSION = 1
+_PREDICTION_BATCH = 2048
+_SCRIPT_SAMPLE = 100_000
+
+logger = logging.getLogger("glyphtf")
+
+
+@keras.saving.register_keras_serializable("glyphtf")
+class TextClassifier(keras.Model):
+    """A numeric `network`, with the `features` and `labels` that connect it to raw text.
+
+    Make one with `from_corpus` or `glyphtf.train`. `fit`, `evaluate` and `predict` take lists,
+    arrays, Series and `tf.data` datasets of strings and labels.
+    """
+
+    def __init__(
+        self,
+        network: keras.Model,
+        features: Features,
+        label_set: LabelSet,
+        architecture: str,
+        plan: Plan,
+        character_counts: Mapping[str, int],
+        **kwargs: Any,
+    ):
+        super().__init__(**kwargs)
+        self.network = network
+        self.features = features
+        self.label_set = label_set
+        self.architecture = architecture
+        self.plan = plan
+        # Bypass Keras's tracking, which would walk thousands of entries at every save.
+        object.__setattr__(self, "character_counts", dict(character_counts))
+        self.built = True
+
+    @classmethod
+    def from_corpus(
+        cls,
+        texts: Iterable[str],
+        labels: Iterable[Any],
+        architecture: str = architectures.DEFAULT,
+        *,
+        fonts: Sequence[FontPath] | FontPath | None = None,
+        face: str | None = None,
+        characters: Iterable[str] | None = None,
+        max_length: int | None = None,
+        examples: int | None = None,
+        label_set: LabelSet | None = None,
+        base: "TextClassifier | None" = None,
+        **options: Any,
+    ) -> Self:
+        """Build and compile an untrained model, fixing its labels, vocabulary and length.
+
+        Args:
+            texts: The training texts.
+            labels: A label for each text, or a list of labels for each.
+            architecture: A key of `glyphtf.architectures.ARCHITECTURES`.
+            fonts: Font files in fallback order. The default is Noto Sans CJK.
+            face: JP, KR, SC, TC or HK. By default it follows the script of the texts.
+            characters: Keep glyphs for these alone, instead of all that the fonts have.
+            max_length: How many characters of a text to read.
+            examples: The size of the whole corpus, if `texts` is a sample of it.
+            label_set: The labels of the whole corpus, if `texts` is a sample of it.
+            base: A trained model to start from. It decides the architecture and the glyphs, and
+                keeps its labels; new ones are added after them.
+            **options: The architecture's own options.
+        """
+        architecture = base.architecture if base else architecture
+        recipe = architectures.get(architecture)
+        strings, rows = as_strings(texts), as_rows(labels)
+        data.check_lengths(strings, rows)
+        label_set = label_set or LabelSet.from_rows(rows, base and base.label_set)
+        points = code_points(strings)
+        if not len(points.flat_values):
+            raise InputError("Every text is empty.")
+        if max_length is not None and max_length < 1:
+            raise InputError(f"The maximum length must be at least 1, not {max_length}.")
+        sample = points.flat_values[:: len(points.flat_values) // _SCRIPT_SAMPLE + 1].numpy()
+        setup = Setup(
+            points=points,
+            examples=examples or len(rows),
+            label_count=len(label_set),
+            multi_label=label_set.multi_label,
+            fonts=FontSet.for_text("".join(map(chr, sample)), fonts, face),
+            characters=None if characters is None else _with_normal_forms(characters),
+            max_length=max_length,
+        )
+        counts = Counter({chr(point): count for point, count in setup.frequencies().items()})
+        if base:
+            start = base.portable_copy()
+            features, network = recipe.extend(setup, start.features, start.network)
+            counts.update(base.character_counts)
+        else:
+            features, network = recipe.build(setup, **options)
+        model = cls(network, features, label_set, architecture, recipe.plan(setup), counts)
+        _report_unread(setup, features, counts)
+        model.compile()
+        return model
+
+    @property
+    def labels(self) -> list[Label]:
+        """The labels, in the order of the probabilities."""
+        return list(self.label_set.names)
+
+    @property
+    def multi_label(self) -> bool:
+        return self.label_set.multi_label
+
+    @property
+    def is_mixed_precision(self) -> bool:
+        return any(layer.compute_dtype != "float32" for layer in self.network._flatten_layers())
+
+    def compile(
+        self, optimizer: Any = "auto", loss: Any = "auto", *, metrics: Any = "auto", **kwargs: Any
+    ) -> None:
+        """As in Keras, with the architecture's own optimizer, loss and metric as defaults."""
+        recipe = architectures.get(self.architecture)
+        if optimizer == "auto":
+            optimizer = recipe.optimizer()
+        if loss == "auto":
+            usual = "binary_crossentropy" if self.multi_label else "sparse_categorical_crossentropy"
+            loss = recipe.loss(self.multi_label) if recipe.loss else usual
+        if metrics == "auto" and self.multi_label:
+            metrics = [keras.metrics.F1Score("micro", threshold=0.5, name="micro_f1")]
+        elif metrics == "auto":
+            metrics = [keras.metrics.SparseCategoricalAccuracy(name="accuracy")]
+        super().compile(optimizer, loss, metrics=metrics, **kwargs)
+
+    def call(self, inputs: dict[str, Any], training: bool = False) -> Any:
+        """The probabilities; in training, all the network's outputs, for the branches' losses."""
+        outputs = self.network(inputs, training=training)
+        return outputs if training else outputs["probabilities"]
+
+    def compute_loss(
+        self,
+        x: Any = None,
+        y: Any = None,
+        y_pred: Any = None,
+        sample_weight: Any = None,
+        training: bool = True,
+    ) -> Any:
+        if not isinstance(y_pred, dict):
+            return super().compute_loss(x, y, y_pred, sample_weight, training)
+        # Each branch learns by itself: fused, the stronger one would starve the other.
+        losses = []
+        for logits in keras.ops.unstack(y_pred["logits"], axis=1):
+            probabilities = to_probabilities(logits, self.multi_label)
+            losses.append(super().compute_loss(x, y, probabilities, sample_weight, training))
+        return sum(losses) / len(losses)
+
+    def compute_metrics(self, x: Any, y: Any, y_pred: Any, sample_weight: Any = None) -> Any:
+        probabilities = y_pred["probabilities"] if isinstance(y_pred, dict) else y_pred
+        return super().compute_metrics(x, y, probabilities, sample_weight)
+
+    def fit(
+        self,
+        x: Any = None,
+        y: Any = None,
+        batch_size: int | None = None,
+        epochs: int | None = None,
+        verbose: Any = "auto",
+        callbacks: Sequence[keras.callbacks.Callback] | None = None,
+        validation_split: float = 0.0,
+        validation_data: Any = None,
+        shuffle: bool = True,
+        class_weight: Mapping[Label, float] | None = None,
+        sample_weight: Any = None,
+        **kwargs: Any,
+    ) -> keras.callbacks.History:
+        """As in Keras, on raw texts and labels.
+
+        `batch_size` and `epochs` default to the architecture's. `validation_split` holds out a
+        random share of each label, not the tail. `class_weight` is keyed by label.
+        """
+        if validation_split and validation_data is None:
+            if isinstance(x, tf.data.Dataset):
+                raise InputError("A dataset cannot be split. Pass `validation_data`.")
+            columns = [as_strings(x).numpy(), as_rows(y)]
+            columns += [] if sample_weight is None else [sample_weight]
+            held = data.holdout(columns[1], validation_split, seed=0, limit=len(columns[1]))
+            validation_data = tuple(data.select(column, held) for column in columns)
+            kept = tuple(data.select(column, ~held) for column in columns)
+            x, y, sample_weight = keras.utils.unpack_x_y_sample_weight(kept)
+        if validation_data is not None:
+            columns = (
+                validation_data if isinstance(validation_data, tuple | list) else [validation_data]
+            )
+            size = kwargs.pop("validation_batch_size", None) or batch_size
+            validation_data, steps = self._pipeline(*columns, batch_size=size)
+            kwargs["validation_steps"] = kwargs.get("validation_steps") or steps
+        batches, steps = self._pipeline(
+            x, y, sample_weight, batch_size, shuffle, class_weight, training=True
+        )
+        kwargs["steps_per_epoch"] = kwargs.get("steps_per_epoch") or steps
+        return super().fit(
+            batches,
+            epochs=self.plan.epochs if epochs is None else epochs,
+            verbose=verbose,
+            callbacks=[*architectures.get(self.architecture).callbacks(), *(callbacks or ())],
+            validation_data=validation_data,
+            shuffle=False,
+            **kwargs,
+        )
+
+    def evaluate(
+        self,
+        x: Any = None,
+        y: Any = None,
+        batch_size: int | None = None,
+        verbose: Any = "auto",
+        sample_weight: Any = None,
+        **kwargs: Any,
+    ) -> Any:
+        """As in Keras, on raw texts and labels."""
+        # `fit` passes on the validation data that it has already encoded.
+        if not kwargs.get("_use_cached_eval_dataset"):
+            x, steps = self._pipeline(x, y, sample_weight, batch_size)
+            kwargs["steps"] = kwargs.get("steps") or steps
+        return super().evaluate(x, verbose=verbose, **kwargs)
+
+    def predict(self, x: Any, batch_size: int | None = None, verbose: Any = None) -> np.ndarray:
+        """Probabilities, [texts, labels], in the order of `labels`."""
+        return _collect(self._predict_batch, x, batch_size)
+
+    def classify(self, texts: Iterable[str], k: int | None = None) -> list[list[tuple[Any, float]]]:
+        """For each text, its `k` likeliest labels with their probabilities.
+
+        By default that is one label; for a multi-label model, every label at 0.5 or more.
+        """
+        if k is not None and k < 1:
+            raise InputError(f"k must be at least 1, not {k}.")
+        probabilities = self.predict(texts)
+        selects = k is None and self.multi_label
+        if selects or (k or 1) > 1:
+            best = np.argsort(-probabilities, axis=1, kind="stable")[:, :k]
+        else:
+            best = probabilities.argmax(axis=1)[:, None]
+        names = np.array(self.labels, dtype=object)[best].ravel().tolist()
+        scores = np.take_along_axis(probabilities, best, axis=1).ravel().tolist()
+        pairs, width = list(zip(names, scores, strict=True)), best.shape[1]
+        answers = [pairs[start : start + width] for start in range(0, len(pairs), width)]
+        return [[pair for pair in row if pair[1] >= 0.5] for row in answers] if selects else answers
+
+    def embed(self, texts: Iterable[str]) -> np.ndarray:
+        """A vector for each text, [texts, d]: what the network's last layers see."""
+        return _collect(self._embed_batch, texts)
+
+    def embed_characters(self, characters: Iterable[str]) -> np.ndarray:
+        """A vector for each character, [characters, d]; a fused model's encoders side by side."""
+        layers = character_layers(self.network)
+        if not layers:
+            raise InputError(f"The {self.architecture} architecture has no character vectors.")
+        characters = list(characters)
+        points = [
+            ord(normal if len(normal) == 1 else character)
+            for character, normal in zip(characters, normalize(characters), strict=True)
+        ]
+        return np.concatenate([layer.encode(points) for layer in layers], axis=1)
+
+    def calibrate(self, texts: Iterable[str], labels: Iterable[Any]) -> None:
+        """Fit the fusion weights and the temperature on texts that the model did not train on."""
+        strings, targets = as_strings(texts), self.label_set.encode(as_rows(labels))
+        data.check_lengths(strings, targets)
+        run = self._on_strings(calibration.fusion_inputs(self.network))
+        calibration.fit_scales(self.network.get_layer(FUSION), _collect(run, strings), targets)
+
+    def save(self, filepath: FilePath, overwrite: bool = True, **kwargs: Any) -> None:
+        """Write a `.keras` file. One that is already there survives any failure."""
+        if not overwrite and Path(filepath).exists():
+            raise FileExistsError(filepath)
+        with replacing(filepath) as temporary:
+            super().save(temporary, **kwargs)
+
+    def portable_copy(self) -> Self:
+        """An independent copy in float32, whatever precision and devices trained this model."""
+        config = json.loads(json.dumps(self.get_config()), object_hook=_in_float32)
+        copy = self.from_config(config)
+        copy.network.set_weights(self.network.get_weights())
+        copy.features.set_weights(self.features.get_weights())
+        copy.compile()
+        return copy
+
+    def get_config(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "format_version": FORMAT_VERSION,
+            "network": keras.saving.serialize_keras_object(self.network),
+            "features": keras.saving.serialize_keras_object(self.features),
+            "labels": self.labels,
+            "multi_label": self.multi_label,
+            "architecture": self.architecture,
+            "plan": asdict(self.plan),
+            "character_counts": [list(pair) for pair in self.character_counts.items()],
+        }
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> Self:
+        if config["format_version"] > FORMAT_VERSION:
+            raise InputError(
+                f"The model has format {config['format_version']}, and this release reads up to "
+                f"{FORMAT_VERSION}. Upgrade glyphtf."
+            )
+        return cls(
+            keras.saving.deserialize_keras_object(config["network"]),
+            keras.saving.deserialize_keras_object(config["features"]),
+            LabelSet(tuple(config["labels"]), config["multi_label"]),
+            config["architecture"],
+            Plan(**config["plan"]),
+            dict(config["character_counts"]),
+            name=config["name"],
+        )
+
+    def get_compile_config(self) -> dict[str, Any]:
+        return {**super().get_compile_config(), "has_optimizer_state": self.optimizer.built}
+
+    def compile_from_config(self, config: dict[str, Any]) -> None:
+        # Keras would build the optimizer's slots, and then miss them in a finished model's file.
+        config = keras.saving.deserialize_keras_object(config)
+        has_state = config.pop("has_optimizer_state")
+        self.compile(**config)
+        if has_state:
+            self.optimizer.build(self.trainable_variables)
+
+    def _pipeline(
+        self,
+        x: Any,
+        y: Any = None,
+        sample_weight: Any = None,
+        batch_size: int | None = None,
+        shuffle: bool = False,
+        class_weight: Mapping[Label, float] | None = None,
+        training: bool = False,
+    ) -> tuple[Any, int | None]:
+        """Encoded batches, and the steps in an epoch where the batches cannot tell."""
+        batch_size = batch_size or self.plan.batch_size
+        share = -(-batch_size // self.distribute_strategy.num_replicas_in_sync)
+        batches = data.labelled_batches(x, y, sample_weight, self.label_set, share, shuffle)
+        encode = partial(
+            data.encoded,
+            features=self.features,
+            training=training,
+            static_shapes=self.jit_compile,
+            class_weights=self.label_set.weights(class_weight) if class_weight else None,
+        )
+        return devices.spread(batches, encode, self.distribute_strategy, training)
+
+    def _make_function(self, step_function: Callable[[Any], Any]) -> Callable[[Any], Any]:
+        if self.run_eagerly or self.steps_per_execution > 1:
+            return super()._make_function(step_function)
+        return devices.step_function(step_function, self.distribute_strategy, self.jit_compile)
+
+    def _maybe_symbolic_build(self, iterator: Any = None, data_batch: Any = None) -> None:
+        # A step that makes variables is traced twice, so make the metrics' ones without it.
+        def measure() -> None:
+            answers = tf.zeros((1, len(self.labels)))
+            self.compute_metrics(None, answers if self.multi_label else answers[:, 0], answers)
+
+        tf.function(lambda: self.distribute_strategy.run(measure)).get_concrete_function()
+
+    def make_train_function(self, force: bool = False) -> None:
+        if not self.optimizer.built:
+            with self.distribute_strategy.scope():
+                self.optimizer.build(self.trainable_variables)
+        super().make_train_function(force)
+
+    def _on_strings(self, network: Callable[[dict[str, Any]], Any]) -> Callable[[tf.Tensor], Any]:
+        """Trace text to output once, for every batch size and length."""
+        function = tf.function(
+            lambda texts: network(self.features.encode(code_points(texts))), autograph=False
+        )
+        return function.get_concrete_function(tf.TensorSpec([None], tf.string))
+
+    @cached_property
+    def _predict_batch(self) -> Callable[[tf.Tensor], Any]:
+        return self._on_strings(lambda inputs: self.network(inputs)["probabilities"])
+
+    @cached_property
+    def _embed_batch(self) -> Callable[[tf.Tensor], Any]:
+        return self._on_strings(lambda inputs: self.network(inputs)["embedding"])
+
+
+def _collect(run: Callable[[tf.Tensor], Any], texts: Any, batch_size: int | None = None) -> Any:
+    batches = [run(batch) for batch in data.text_batches(texts, batch_size or _PREDICTION_BATCH)]
+    return tf.nest.map_structure(
+        lambda *parts: np.concatenate(parts), *batches or [run(as_strings([]))]
+    )
+
+
+def _in_float32(config: dict[str, Any]) -> dict[str, Any]:
+    is_policy = config.get("class_name") == "DTypePolicy"
+    return {**config, "config": {"name": "float32"}} if is_policy else config
+
+
+def _with_normal_forms(characters: Iterable[str]) -> str:
+    characters = list(characters)
+    return "".join(characters + normalize(characters))
+
+
+def _report_unread(setup: Setup, features: Features, characters: Iterable[str]) -> None:
+    if missing := setup.fonts.missing(characters):
+        logger.warning(
+            "No font has a glyph for %d characters, such as %s. Their shapes are blank.",
+            len(missing),
+            ", ".join(f"{c!r} (U+{ord(c):04X})" for c in missing[-5:]),
+        )
+    lengths = setup.points.row_lengths().numpy()
+    read = np.minimum(lengths, features.max_length or lengths).sum() / lengths.sum()
+    if read < 0.75:
+        logger.warning(
+            "The model reads the first %d characters of a text, %.0f%% of this corpus. "
+            "Raise the maximum length to read more.",
+            features.max_length,
+            100 * read,
+        )

@@ -1,0 +1,119 @@
+"""`tf.data` pipelines from raw texts and labels to a network's inputs and targets."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from glyphtf.errors import InputError
+from glyphtf.features.base import Features
+from glyphtf.labels import LabelSet, as_rows
+from glyphtf.text import as_strings, code_points
+
+_LARGEST_HOLDOUT = 10_000
+_PREDICTION_BATCH_BYTES = 400_000
+
+
+def labelled_batches(
+    x: Any, y: Any, sample_weight: Any, labels: LabelSet, batch_size: int, shuffle: bool
+) -> tf.data.Dataset:
+    """Batches of (texts, targets[, weights]) from a dataset of such tuples or from columns."""
+    if isinstance(x, tf.data.Dataset):
+        if y is not None or sample_weight is not None or not isinstance(x.element_spec, tuple):
+            raise InputError("A dataset must itself yield (text, label) or (text, label, weight).")
+        if x.element_spec[0].shape.rank == 0:
+            x = x.ragged_batch(batch_size)
+        return x.map(lambda texts, rows, *weights: (texts, labels.encode_tensor(rows), *weights))
+    if y is None:
+        raise InputError("Labels are missing. Pass the texts and their labels.")
+    columns = [as_strings(x), tf.constant(labels.encode(as_rows(y)))]
+    if sample_weight is not None:
+        columns.append(tf.constant(np.asarray(sample_weight, "float32")))
+    check_lengths(*columns)
+    rows = tf.data.Dataset.range(len(columns[0]))
+    rows = rows.shuffle(len(columns[0])) if shuffle else rows
+    return rows.batch(batch_size).map(lambda at: tuple(tf.gather(c, at) for c in columns))
+
+
+def encoded(
+    batches: tf.data.Dataset,
+    features: Features,
+    training: bool = False,
+    static_shapes: bool = False,
+    class_weights: np.ndarray | None = None,
+) -> tf.data.Dataset:
+    """Replace each batch's texts by the network's inputs."""
+
+    def encode(texts: tf.Tensor, targets: tf.Tensor, weights: Any = None) -> tuple[Any, ...]:
+        inputs = features.encode(code_points(texts), training)
+        if static_shapes:
+            inputs |= {name: _pad_to_power_of_two(inputs[name]) for name in features.flat_inputs}
+        if class_weights is not None:
+            by_class = _weigh(targets, class_weights)
+            weights = by_class if weights is None else by_class * tf.cast(weights, "float32")
+        return (inputs, targets) if weights is None else (inputs, targets, weights)
+
+    return batches.map(encode).prefetch(2)
+
+
+def text_batches(x: Any, batch_size: int) -> Iterator[tf.Tensor]:
+    """One or more batches of strings; smaller ones where texts are long, to bound the memory."""
+    if isinstance(x, tf.data.Dataset):
+        texts = x.map(lambda *parts: parts[0])
+        yield from texts.batch(batch_size) if texts.element_spec.shape.rank == 0 else texts
+        return
+    strings = as_strings(x)
+    if len(strings) <= 1:
+        yield strings
+        return
+    ends = np.cumsum(tf.strings.length(strings), dtype="int64")
+    start = 0
+    while start < len(ends):
+        fitting = int(np.searchsorted(ends, ends[start] + _PREDICTION_BATCH_BYTES, side="right"))
+        stop = min(fitting, start + batch_size)
+        yield strings[start:stop]
+        start = stop
+
+
+def holdout(rows: Sequence[Any], share: float, seed: int, limit: int = _LARGEST_HOLDOUT) -> Any:
+    """A boolean mask that holds out `share` of each label's rows, but never a label's last row."""
+    groups: dict[Any, list[int]] = {}
+    for number, row in enumerate(rows):
+        groups.setdefault(frozenset(row) if isinstance(row, list) else row, []).append(number)
+    random = np.random.default_rng(seed)
+    share = min(share, limit / len(rows))
+    held = np.zeros(len(rows), bool)
+    for members in groups.values():
+        count = min(int(len(members) * share + random.random()), len(members) - 1)
+        held[random.choice(members, count, replace=False)] = True
+    return held
+
+
+def select(column: Any, mask: np.ndarray) -> list[Any]:
+    return [value for value, chosen in zip(column, mask, strict=True) if chosen]
+
+
+def check_lengths(texts: Any, *columns: Any) -> None:
+    if not len(texts):
+        raise InputError("There are no texts.")
+    for column in columns:
+        if len(column) != len(texts):
+            raise InputError(f"There are {len(texts)} texts but {len(column)} labels or weights.")
+
+
+def _weigh(targets: tf.Tensor, class_weights: np.ndarray) -> tf.Tensor:
+    """Each row's weight: its label's, or the mean of its labels'."""
+    if targets.shape.rank == 1:
+        return tf.gather(class_weights, tf.cast(targets, "int32"))
+    count = tf.reduce_sum(targets, axis=1)
+    return tf.where(count > 0, tf.linalg.matvec(targets, class_weights) / count, 1.0)
+
+
+def _pad_to_power_of_two(values: tf.Tensor) -> tf.Tensor:
+    """XLA compiles once for each shape, so keep to a few."""
+    count = tf.shape(values)[0]
+    sizes = 2 ** np.arange(6, 31, dtype="int32")
+    size = tf.gather(sizes, tf.searchsorted(sizes, [count])[0])
+    padded = tf.pad(values, [[0, size - count]] + [[0, 0]] * (values.shape.rank - 1))
+    return tf.ensure_shape(padded, [None, *values.shape[1:]])

@@ -1,0 +1,30 @@
+"""The first characters of each text, as Liu et al. read titles."""
+
+from typing import Any
+
+import keras
+import tensorflow as tf
+
+from glyphtf.features.base import Features
+
+
+@keras.saving.register_keras_serializable("glyphtf")
+class Prefix(Features):
+    """`points`, each text cut or padded to `length`, and `unique`, the batch's characters."""
+
+    flat_inputs = ("unique",)
+
+    def __init__(self, length: int, **kwargs: Any):
+        super().__init__(**kwargs)
+        self.length = length
+
+    @property
+    def max_length(self) -> int:
+        return self.length
+
+    def encode(self, points: tf.RaggedTensor, training: bool = False) -> dict[str, tf.Tensor]:
+        padded = points.to_tensor(shape=[None, self.length])
+        return {"points": padded, "unique": tf.unique(tf.reshape(padded, [-1])).y}
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "length": self.length}

@@ -1,0 +1,130 @@
+"""Labels as users give them, and as a network learns them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from glyphtf.errors import InputError
+
+MAX_LABELS = 10_000
+
+Label = str | int
+
+
+def as_rows(labels: Iterable[Any]) -> list[Any]:
+    """Plain Python labels, or lists of them, from a list, array, Series or tensor."""
+    if isinstance(labels, tf.Tensor):
+        labels = labels.numpy()
+    rows: Any = labels
+    if getattr(rows, "ndim", 1) == 2:
+        rows = np.asarray(rows)
+        if rows.shape[1] > 1 and rows.dtype.kind in "biuf":
+            raise InputError("Expected labels, or lists of labels, but got a matrix of numbers.")
+        rows = rows[:, 0] if rows.shape[1] == 1 else rows
+    rows = rows.tolist() if hasattr(rows, "tolist") else rows
+    return [row if type(row) is str else _plain(row, number) for number, row in enumerate(rows)]
+
+
+@dataclass(frozen=True)
+class LabelSet:
+    """A model's labels, in the order of its probabilities.
+
+    An integer means the label of that name if the labels are numbers, and otherwise a position.
+    """
+
+    names: tuple[Label, ...]
+    multi_label: bool = False
+
+    @classmethod
+    def from_rows(cls, rows: Sequence[Any], base: "LabelSet | None" = None) -> "LabelSet":
+        """The labels that occur, sorted, after those of `base`."""
+        multi_label = any(isinstance(row, list) for row in rows)
+        found = {label for row in rows for label in _listed(row)} if multi_label else set(rows)
+        known = base.names if base else ()
+        if base:
+            if multi_label and not base.multi_label:
+                raise InputError("The starting model takes one label a text; the data has lists.")
+            multi_label = base.multi_label
+            found = {*known, *(label for label in found if label not in base._positions)}
+        if len(found) < 2:
+            raise InputError(
+                f"Training needs at least two labels, but the data has only {sorted(found)}."
+            )
+        if len(found) > MAX_LABELS:
+            raise InputError(
+                f"The data has {len(found):,} labels, over the limit of {MAX_LABELS:,}. "
+                "Check that the label column is the right one."
+            )
+        if len({isinstance(label, str) for label in found}) > 1:
+            raise InputError("The labels mix strings and numbers. Use one kind.")
+        return cls((*known, *sorted(found.difference(known))), multi_label)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @cached_property
+    def _is_numeric(self) -> bool:
+        return all(isinstance(name, int) or name.lstrip("-").isdecimal() for name in self.names)
+
+    @cached_property
+    def _positions(self) -> dict[Label, int]:
+        positions: dict[Label, int] = {str(name): i for i, name in enumerate(self.names)}
+        for position, name in enumerate(self.names):
+            positions[int(name) if self._is_numeric else position] = position
+        return positions
+
+    def encode(self, rows: Sequence[Any]) -> np.ndarray:
+        """Positions, int32 [rows]; or for several labels a text, 0 or 1 in [rows, labels]."""
+        try:
+            if not self.multi_label:
+                return np.array([self._positions[row] for row in rows], "int32")
+            targets = np.zeros((len(rows), len(self)), "float32")
+            for target, row in zip(targets, rows, strict=True):
+                target[[self._positions[label] for label in _listed(row)]] = 1
+            return targets
+        except KeyError as error:
+            raise InputError(f"The label {error} is not one of the model's labels.") from None
+        except TypeError:
+            raise InputError("This model takes one label a text, but got a list.") from None
+
+    def encode_tensor(self, labels: tf.Tensor | tf.RaggedTensor) -> tf.Tensor:
+        """`encode` for a batch of `tf.data`. A float matrix is taken as already encoded."""
+        if labels.dtype.is_floating and labels.shape.rank == 2:
+            return labels
+        return tf.ensure_shape(
+            tf.py_function(
+                self._encode_eagerly, [labels], "float32" if self.multi_label else "int32"
+            ),
+            [None, len(self)] if self.multi_label else [None],
+        )
+
+    def weights(self, class_weight: Mapping[Label, float]) -> np.ndarray:
+        """A weight for each label, 1 where none is given."""
+        weights = np.ones(len(self), "float32")
+        weights[LabelSet(self.names).encode(as_rows(class_weight))] = list(class_weight.values())
+        return weights
+
+    def _encode_eagerly(self, labels: tf.Tensor | tf.RaggedTensor) -> np.ndarray:
+        return self.encode(as_rows(labels.to_list() if hasattr(labels, "to_list") else labels))
+
+
+def _listed(row: Any) -> list[Label]:
+    return row if isinstance(row, list) else [row]
+
+
+def _plain(label: Any, row: int) -> Any:
+    if isinstance(label, list | tuple | set | frozenset | np.ndarray):
+        return [_plain(item, row) for item in label]
+    if isinstance(label, np.generic):
+        label = label.item()
+    if isinstance(label, bytes):
+        return label.decode()
+    if isinstance(label, float) and label.is_integer():
+        return int(label)
+    if not isinstance(label, str | int):
+        raise InputError(f"Label {row} is {label!r:.40}, not a string or an integer.")
+    return label

@@ -1,0 +1,21 @@
+"""Keras layers over code points. All are written in `keras.ops` and run on any backend."""
+
+from glyphtf.layers.character_embedding import CharacterEmbedding
+from glyphtf.layers.character_table import CharacterTable
+from glyphtf.layers.fusion import Fusion
+from glyphtf.layers.glyph_cnn import GlyphCNN
+from glyphtf.layers.glyph_render import GlyphRender
+from glyphtf.layers.mixture import Mixture
+from glyphtf.layers.packed_gru import PackedGRU
+from glyphtf.layers.per_character import PerCharacter
+
+__all__ = [
+    "CharacterEmbedding",
+    "CharacterTable",
+    "Fusion",
+    "GlyphCNN",
+    "GlyphRender",
+    "Mixture",
+    "PackedGRU",
+    "PerCharacter",
+]

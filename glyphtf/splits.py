@@ -1,0 +1,143 @@
+"""A corpus divided for training and validation, in memory or streamed from disk."""
+
+import json
+import tempfile
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from glyphtf import data
+from glyphtf.errors import InputError
+from glyphtf.labels import LabelSet, as_rows
+from glyphtf.text import as_strings
+
+_VALIDATION_SHARE = 0.1
+_CHUNK_BYTES = 32_000
+_SHUFFLED_CHUNKS = 256
+_SAMPLE_CHUNKS = 800
+
+Columns = tuple[Any, list[Any]]
+
+
+@dataclass
+class Split:
+    """Training texts in memory, and the validation texts, of which there may be none."""
+
+    texts: Any
+    labels: list[Any]
+    valid: Columns
+    label_set: LabelSet
+    examples: int
+    sample_weight: Any = None
+
+    @staticmethod
+    def of(
+        texts: Any, labels: Any, valid: Any, sample_weight: Any, seed: int, base: LabelSet | None
+    ) -> "Split":
+        texts, labels = as_strings(texts).numpy(), as_rows(labels)
+        data.check_lengths(texts, labels, *[] if sample_weight is None else [sample_weight])
+        label_set = LabelSet.from_rows(labels, base)
+        if valid is None:
+            held = data.holdout(labels, _VALIDATION_SHARE, seed)
+            valid = texts[held], data.select(labels, held)
+            texts, labels = texts[~held], data.select(labels, ~held)
+            sample_weight = None if sample_weight is None else data.select(sample_weight, ~held)
+        return Split(
+            texts, labels, _checked(valid, label_set), label_set, len(labels), sample_weight
+        )
+
+    def fit_arguments(self, batch_size: int) -> dict[str, Any]:
+        return {"x": self.texts, "y": self.labels, "sample_weight": self.sample_weight}
+
+
+class StreamedSplit(Split):
+    """Shards of any total size. `texts` and `labels` are only a random sample of them.
+
+    Each shard is read once, shuffled and copied in small chunks to a temporary file. An epoch
+    reads the chunks in a new random order, so shards that are sorted by label train as well.
+    """
+
+    def __init__(self, shards: Iterable[Any], valid: Any, seed: int, base: LabelSet | None):
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the split)
+        self._chunks: list[tuple[int, int]] = []  # offset, rows
+        self._random = np.random.default_rng(seed)
+        kinds: dict[Any, Any] = {}
+        for shard in shards:
+            rows = as_rows(shard.labels)
+            self._append(list(shard.texts), rows)
+            kinds |= {tuple(row) if isinstance(row, list) else row: row for row in rows}
+        label_set = LabelSet.from_rows(list(kinds.values()), base)
+        self._random.shuffle(self._chunks)
+        valid = self._hold_out() if valid is None else valid
+        texts, labels = self._read(self._chunks[:_SAMPLE_CHUNKS])
+        examples = sum(rows for _, rows in self._chunks)
+        super().__init__(texts, labels, _checked(valid, label_set), label_set, examples)
+
+    def fit_arguments(self, batch_size: int) -> dict[str, Any]:
+        if self.label_set.multi_label:
+            target = tf.TensorSpec([None, len(self.label_set)])
+        else:
+            target = tf.TensorSpec([None], tf.string)
+        batches = tf.data.Dataset.from_generator(
+            lambda: self._batches(batch_size),
+            output_signature=(tf.TensorSpec([None], tf.string), target),
+        )
+        count = -(-self.examples // batch_size)
+        return {"x": batches.apply(tf.data.experimental.assert_cardinality(count))}
+
+    def _append(self, texts: list[str], labels: list[Any]) -> None:
+        data.check_lengths(texts, labels)
+        count = 3 * sum(map(len, texts)) // _CHUNK_BYTES + 1
+        for rows in np.array_split(self._random.permutation(len(texts)), min(count, len(texts))):
+            self._write([texts[row] for row in rows], [labels[row] for row in rows])
+
+    def _write(self, texts: list[str], labels: list[Any]) -> None:
+        self._chunks.append((self._file.seek(0, 2), len(texts)))
+        line = json.dumps([texts, labels], ensure_ascii=False) + "\n"
+        self._file.write(line.encode(errors="replace"))
+
+    def _read(self, chunks: Iterable[Any]) -> Columns:
+        texts, labels = [], []
+        for offset, _ in chunks:
+            self._file.seek(offset)
+            chunk = json.loads(self._file.readline())
+            texts += chunk[0]
+            labels += chunk[1]
+        return texts, labels
+
+    def _hold_out(self) -> Columns:
+        """Take validation rows from a random block of chunks, and put the others back."""
+        texts, labels = self._read(self._chunks[:_SHUFFLED_CHUNKS])
+        del self._chunks[:_SHUFFLED_CHUNKS]
+        held = data.holdout(labels, _VALIDATION_SHARE, int(self._random.integers(2**31)))
+        self._append(data.select(texts, ~held), data.select(labels, ~held))
+        self._random.shuffle(self._chunks)
+        return data.select(texts, held), data.select(labels, held)
+
+    def _batches(self, batch_size: int) -> Iterator[tuple[Any, Any]]:
+        chunks = self._random.permutation(self._chunks)
+        waiting: list[tuple[str, Any]] = []
+        for start in range(0, len(chunks), _SHUFFLED_CHUNKS):
+            texts, labels = self._read(chunks[start : start + _SHUFFLED_CHUNKS])
+            waiting += [(texts[row], labels[row]) for row in self._random.permutation(len(texts))]
+            is_last = start + _SHUFFLED_CHUNKS >= len(chunks)
+            ready = len(waiting) if is_last else len(waiting) - len(waiting) % batch_size
+            for first in range(0, ready, batch_size):
+                batch, rows = zip(*waiting[first : first + batch_size], strict=True)
+                multi_label = self.label_set.multi_label
+                targets = self.label_set.encode(rows) if multi_label else as_strings(map(str, rows))
+                yield as_strings(batch), targets
+            del waiting[:ready]
+
+
+def _checked(valid: Any, label_set: LabelSet) -> Columns:
+    texts, labels = as_strings(valid[0]), as_rows(valid[1])
+    try:
+        if labels or len(texts):
+            data.check_lengths(texts, label_set.encode(labels))
+    except InputError as error:
+        raise InputError(f"The validation data does not fit the training data. {error}") from None
+    return texts, labels

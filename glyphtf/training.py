@@ -1,0 +1,163 @@
+"""The whole recipe: split, stages, early stopping, calibration."""
+
+import hashlib
+import logging
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import keras
+
+from glyphtf import architectures, devices
+from glyphtf.checkpoints import Checkpoints
+from glyphtf.classifier import TextClassifier
+from glyphtf.errors import InputError
+from glyphtf.files import FilePath
+from glyphtf.labels import Label
+from glyphtf.splits import Split, StreamedSplit
+
+_OPTIONS_SHARED_WITH_PARTS = ("fonts", "face", "characters", "max_length")
+
+logger = logging.getLogger("glyphtf")
+
+
+def train(
+    texts: Iterable[Any],
+    labels: Iterable[Any] | None = None,
+    architecture: str = architectures.DEFAULT,
+    *,
+    valid: tuple[Iterable[str], Iterable[Any]] | None = None,
+    base: TextClassifier | None = None,
+    epochs: int | None = None,
+    batch_size: int | None = None,
+    seed: int = 0,
+    class_weight: Mapping[Label, float] | None = None,
+    sample_weight: Sequence[float] | None = None,
+    logdir: FilePath | None = None,
+    checkpoints: FilePath | None = None,
+    strategy: devices.Strategy | None = None,
+    callbacks: Sequence[keras.callbacks.Callback] = (),
+    verbose: int = 0,
+    **options: Any,
+) -> TextClassifier:
+    """Train a finished model: compiled, in float32, on one device, without optimizer state.
+
+    Args:
+        texts: The texts; or, without `labels`, corpora that are streamed as shards.
+        labels: A label for each text, or a list of labels for each.
+        architecture: A key of `glyphtf.architectures.ARCHITECTURES`.
+        valid: Texts and labels for stopping and calibration. By default a tenth is held out.
+        base: A model to fine-tune. It is left as it is.
+        epochs: At most this many. The default, like `batch_size`'s, follows from the data.
+        seed: The same seed repeats a run.
+        logdir: Where to write TensorBoard's logs.
+        checkpoints: A folder for the state after each epoch. A run resumes from what it holds.
+        strategy: By default the cluster in `TF_CONFIG`, or else every GPU, or else one device.
+        **options: As for `TextClassifier.from_corpus`. `early`, `late` and `fallback` take
+            trained models as `lookup` and `visual`, and train those that are not given.
+    """
+    architecture = base.architecture if base else architecture
+    architectures.get(architecture)
+    for name, value in {"epochs": epochs, "batch_size": batch_size}.items():
+        if value is not None and value < 1:
+            raise InputError(f"{name} must be at least 1, not {value}.")
+    strategy = strategy or devices.default_strategy()
+    known = base and base.label_set
+    if labels is not None:
+        split = Split.of(texts, labels, valid, sample_weight, seed, known)
+    elif isinstance(texts, Sequence) and texts and isinstance(texts[0], str):
+        raise InputError("Labels are missing. Pass the texts and their labels.")
+    elif sample_weight is not None:
+        raise InputError("Streamed shards take `class_weight`, but not `sample_weight`.")
+    else:
+        split = StreamedSplit(texts, valid, seed, known)
+    logger.info("Training %s on %s.", architecture, devices.describe(strategy))
+    fit_options = {"class_weight": class_weight, "verbose": verbose}
+    run = _Run(
+        split, strategy, seed, epochs, batch_size, logdir, checkpoints, callbacks, fit_options
+    )
+    return run.stage(architecture, base, options)
+
+
+@dataclass
+class _Run:
+    """What the stages of one training share."""
+
+    split: Split
+    strategy: devices.Strategy
+    seed: int
+    epochs: int | None
+    batch_size: int | None
+    logdir: FilePath | None
+    checkpoints: FilePath | None
+    callbacks: Sequence[keras.callbacks.Callback]
+    fit_options: dict[str, Any]
+
+    def stage(
+        self, name: str, base: TextClassifier | None, options: dict[str, Any]
+    ) -> TextClassifier:
+        recipe, split = architectures.get(name), self.split
+        shared = {key: options[key] for key in _OPTIONS_SHARED_WITH_PARTS if key in options}
+        parts = {
+            part: options.get(part) or self.stage(part, None, shared)
+            for part in (() if base else recipe.parts)
+        }
+        for part, trained in parts.items():
+            if trained.label_set != split.label_set:
+                raise InputError(f"The {part} model has other labels than the data.")
+        fits = bool(base) or recipe.trains_after_parts
+        is_spread = fits and self.strategy.num_replicas_in_sync > 1
+        keras.utils.set_random_seed(self.seed)
+        with self.strategy.scope() if is_spread else nullcontext(), devices.fastest_precision():
+            model = TextClassifier.from_corpus(
+                split.texts,
+                split.labels,
+                name,
+                examples=split.examples,
+                label_set=split.label_set,
+                base=base,
+                **options | {part: trained.network for part, trained in parts.items()},
+            )
+        if fits:
+            self._fit(model)
+        if is_spread or model.is_mixed_precision:
+            model = model.portable_copy()
+        if model.plan.calibrate and split.valid[1]:
+            model.calibrate(*split.valid)
+        model.compile()
+        return model
+
+    def _fit(self, model: TextClassifier) -> None:
+        epochs = self.epochs or model.plan.epochs
+        batch_size = self.batch_size or model.plan.batch_size
+        writes = devices.is_chief(self.strategy)
+        path = Path(self.checkpoints) / f"{model.architecture}.npz" if self.checkpoints else None
+        monitor = "val_micro_f1" if model.multi_label else "val_accuracy"
+        keeper = Checkpoints(model.plan, monitor, path, self._identity(model), writes)
+        done = keeper.restore(model)
+        if done:
+            logger.info("Resuming %s after epoch %d.", model.architecture, done)
+        callbacks = [keeper, *self.callbacks]
+        if self.logdir and writes:
+            folder = Path(self.logdir) / model.architecture
+            callbacks.append(keras.callbacks.TensorBoard(str(folder), write_graph=False))
+        if done < epochs and not keeper.out_of_patience:
+            share = -(-batch_size // self.strategy.num_replicas_in_sync)
+            model.fit(
+                **self.split.fit_arguments(share),
+                batch_size=batch_size,
+                epochs=epochs,
+                initial_epoch=done,
+                callbacks=callbacks,
+                validation_data=self.split.valid if self.split.valid[1] else None,
+                **self.fit_options,
+            )
+        keeper.keep_best()
+
+    def _identity(self, model: TextClassifier) -> str:
+        """A digest of what a checkpoint must share with the run that resumes from it."""
+        shapes = [tuple(weight.shape) for weight in model.network.weights]
+        facts = model.labels, model.character_counts, self.split.labels, shapes, self.seed
+        return hashlib.sha256(repr(facts).encode()).hexdigest()
