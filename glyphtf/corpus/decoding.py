@@ -99,7 +99,8 @@ def decode(data: bytes, encoding: str, path: Path, errors: str = "strict") -> st
         line = data[: error.start].decode(encoding, "replace").count("\n") + 1
         raise undecodable(path, encoding, line) from error
     if "\r" in text:
-        text = text.replace("\r\n", "\n")
+        # Twice, because Python's csv module, used carelessly on Windows, ends lines in CR CR LF.
+        text = text.replace("\r\n", "\n").replace("\r\n", "\n")
         if text.count("\r") > text.count("\n"):
             text = text.replace("\r", "\n")
     return text

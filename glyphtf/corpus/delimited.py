@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice, repeat
+from itertools import chain, islice
 from pathlib import Path
 
 from glyphtf.corpus.decoding import MAX_FILE_BYTES
@@ -14,14 +14,14 @@ from glyphtf.corpus.names import Request
 from glyphtf.errors import InputError
 
 DELIMITERS = {"\t": "tab", ",": "comma", ";": "semicolon", "|": "bar"}
-SAMPLE_CHARACTERS = 200_000
+BLOCK_CHARACTERS = 100_000
 SAMPLE_ROWS = 200
 QUOTED_TAB_CELL = re.compile(r'"(?<![^\t\n]")((?:[^"]++|"")*+)"(?![^\t\n])')
 
 
 def read_delimited(text: str, path: Path, request: Request) -> Grid:
     csv.field_size_limit(MAX_FILE_BYTES)
-    sample = text[: text.find("\n", SAMPLE_CHARACTERS) + 1 or None]
+    sample = next(_blocks(text))
     delimiter, width = _layout(sample, request)
     # A spreadsheet saves a lone column as CSV, quotes and all, with no comma to show for it.
     if delimiter == "\t" and not (width == 1 and ".csv" in path.name.lower()):
@@ -35,8 +35,7 @@ def read_delimited(text: str, path: Path, request: Request) -> Grid:
 
     lines = [line for line in sample.split("\n", SAMPLE_ROWS)[:-1] if delimiter in line]
     spaced = bool(lines) and all(delimiter + " " in line for line in lines)
-    source = io.StringIO(text, newline="")
-    reader = csv.reader(source, delimiter=delimiter, skipinitialspace=spaced, strict=True)
+    reader = csv.reader(_lines(text), delimiter=delimiter, skipinitialspace=spaced, strict=True)
     try:
         cells, overflow = arrange(reader, width)
     except csv.Error as error:
@@ -49,20 +48,29 @@ def read_delimited(text: str, path: Path, request: Request) -> Grid:
     return Grid(path, form, unit, cells, overflow=overflow, delimiter=delimiter)
 
 
+def _blocks(text: str) -> Iterator[str]:
+    """Cut at line ends into pieces that fit the processor's cache and need no second full copy."""
+    start = 0
+    while start < len(text):
+        stop = text.find("\n", start + BLOCK_CHARACTERS) + 1 or len(text)
+        yield text[start:stop]
+        start = stop
+
+
+def _lines(text: str) -> Iterator[str]:
+    return chain.from_iterable(io.StringIO(block, newline="") for block in _blocks(text))
+
+
 def _split(text: str, delimiter: str) -> Iterator[list[str]]:
-    lines = text.split("\n")
-    if not lines[-1]:
-        lines.pop()
-    if "" in lines:
-        return (line.split(delimiter) if line else [] for line in lines)
-    return map(str.split, lines, repeat(delimiter))
+    for block in _blocks(text):
+        for line in block.removesuffix("\n").split("\n"):
+            yield line.split(delimiter) if line else []
 
 
 def _layout(sample: str, request: Request) -> tuple[str, int]:
     """Choose the delimiter and width that reveal a header, or else give the most even rows."""
     readings = [("\t", _split(sample, "\t"))] + [
-        (delimiter, csv.reader(io.StringIO(sample, newline=""), delimiter=delimiter))
-        for delimiter in DELIMITERS
+        (delimiter, csv.reader(_lines(sample), delimiter=delimiter)) for delimiter in DELIMITERS
     ]
     best, best_share = ("\t", 1), 0.0
     lone_header = False
@@ -95,19 +103,20 @@ def _tabs_are_quoted(text: str, width: int) -> bool:
         return False
     lines = [line for line in text.split("\n") if line.strip()]
     with_quotes = [line for line in lines if '"' in line]
+    # Some writers leave the header bare, but one or two quoted texts are no sign of a habit.
+    habit = len(lines) - 1 if len(lines) > 3 else max(len(lines), 2)
     return (
         inner_quotes > 0
         or any(line.count("\t") != width - 1 for line in with_quotes)
         or any("\t" not in line for content in contents for line in content.split("\n")[1:-1])
         or (width == 1 and any("\n" in content for content in contents))
-        or len(contents) >= len(with_quotes) >= max(2, len(lines) - 1) + (len(lines) <= 3)
+        or len(with_quotes) >= habit
     )
 
 
 def _bad_quote_line(text: str, delimiter: str, spaced: bool) -> int:
     """Find where the faulty row starts; the parser only knows where it gave up."""
-    source = io.StringIO(text, newline="")
-    reader = csv.reader(source, delimiter=delimiter, skipinitialspace=spaced, strict=True)
+    reader = csv.reader(_lines(text), delimiter=delimiter, skipinitialspace=spaced, strict=True)
     line = 1
     try:
         for _ in reader:

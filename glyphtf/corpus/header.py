@@ -29,10 +29,11 @@ def is_numeric(values: list[str]) -> bool:
 
 def drop_blank_rows(grid: Grid) -> None:
     cells = grid.cells.to_numpy()
+    # Only a row that starts with nothing can be blank, and this is the fast way to find those.
     suspects = [
         position
-        for position, cell in enumerate(cells[:, 0].tolist())
-        if not cell or cell.__class__ is not str or cell.isspace()
+        for position, cell in enumerate(cells[:, 0])
+        if not (isinstance(cell, str) and cell.strip())
     ]
     blank = grid.cells.index[[p for p in suspects if all(map(is_blank, cells[p]))]]
     if numbers := [number for number in blank if number not in grid.overflow]:

@@ -102,18 +102,33 @@ def _read_one(path: Path, request: Request) -> Corpus:
     text, label = chosen["text"], chosen["label"]
     if long_rows:
         _rejoin_texts(grid, long_rows, label)
-    if None in grid.cells[text].tolist():
-        number = next(number for number, cell in grid.cells[text].items() if cell is None)
-        raise grid.error(
-            number,
-            f"no text in {quoted(filter(None, grid.cells.loc[number]))}. Complete or remove it; a "
-            "text with a line break needs quotes.",
-        )
+    _check_texts(grid, text)
     texts = texts_of(grid, text)
     labels = labels_of(grid, label, request.label_separator)
     layout = f"text from {column_name(grid, text)}, labels from {column_name(grid, label)}"
     parts = [grid.form + ("" if grid.names else ", no header"), layout, *grid.notes]
     return Corpus(texts, labels, "; ".join(parts))
+
+
+def _check_texts(grid: Grid, index: int) -> None:
+    """An empty text is an example; a row that stops short of its text is a mistake."""
+    cells = grid.cells[index].tolist()
+    if all(cells):
+        return
+    if None in cells:
+        number = grid.cells.index[cells.index(None)]
+        raise grid.error(
+            number,
+            f"no text beside {quoted(filter(None, grid.cells.loc[number]))}. Complete or remove "
+            "it; a text with a line break needs quotes.",
+        )
+    if (empty := cells.count("")) == len(cells):
+        raise InputError(
+            f"{grid.path}: every text in {column_name(grid, index)} is empty. Choose another "
+            "column with --text-column."
+        )
+    if empty:
+        grid.notes.append(f"empty texts: {empty:,}")
 
 
 def _rejoin_texts(grid: Grid, long_rows: dict[int, list[str]], label: int) -> None:
@@ -123,9 +138,10 @@ def _rejoin_texts(grid: Grid, long_rows: dict[int, list[str]], label: int) -> No
     mended = []
     for number, row in long_rows.items():
         found, pieces = (row[0], row[1:]) if label == 0 else (row[-1], row[:-1])
-        if clean_label(found) not in known or not known.isdisjoint(map(clean_label, pieces)):
-            raise ragged(grid, number, row)
         text = grid.delimiter.join(pieces)
+        may_be_two_rows = "\r" in text or not known.isdisjoint(map(clean_label, pieces))
+        if clean_label(found) not in known or may_be_two_rows:
+            raise ragged(grid, number, row)
         mended.append([found, text] if label == 0 else [text, found])
     grid.cells = grid.cells.copy()
     grid.cells.loc[list(long_rows)] = mended

@@ -39,8 +39,9 @@ def read_table(
     frames, texts = [], []
     for shard in corpus_files(path):
         grid = read_grid(shard, request)
-        # A row of empty cells stays, so that the output lines up with the user's sheet.
-        grid.cells = grid.cells.dropna(how="all")
+        # Only blank lines go. A row of empty cells stays, so that the output lines up with it.
+        if grid.unit != "record":
+            grid.cells = grid.cells.dropna(how="all")
         take_header(grid, request)
         index = choose_columns(grid, request)["text"]
         for number, extra in grid.overflow.items():
@@ -119,7 +120,7 @@ def _write_delimited(
         return f"'{cell}" if is_formula and not NUMBER.fullmatch(cell) else cell
 
     # Quoting every text keeps a spreadsheet that also splits at semicolons from cutting one up.
-    quoting = csv.QUOTE_NONNUMERIC if delimiter == "," else csv.QUOTE_MINIMAL
+    quoting: Any = csv.QUOTE_NONNUMERIC if delimiter == "," else csv.QUOTE_MINIMAL
     # Without the byte-order mark, Excel reads the file in the system's legacy code page.
     with path.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
         csv.writer(file, delimiter=delimiter).writerow(map(inert, names))

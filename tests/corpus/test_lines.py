@@ -1,0 +1,67 @@
+import gzip
+import io
+import os
+
+import pytest
+
+from glyphtf.corpus import read_lines
+from glyphtf.corpus.lines import BATCH_LINES, CHUNK_BYTES, MAX_LINE_BYTES
+from glyphtf.errors import InputError
+
+
+def lines_of(source, encoding=None):
+    return [line for batch in read_lines(source, encoding) for line in batch]
+
+
+@pytest.mark.parametrize("content", ["好\n", "好\r\n", "好\r", "好", "\ufeff好\n"])
+def test_one_text_however_it_ends(tmp_path, content):
+    (tmp_path / "a.txt").write_bytes(content.encode())
+    assert lines_of(tmp_path / "a.txt") == lines_of(io.BytesIO(content.encode())) == ["好"]
+
+
+def test_only_a_line_feed_ends_a_line(tmp_path):
+    lines = ["一\u2028二", "", "三\x85四\x0c", "五\r六", "\0", ""]
+    (tmp_path / "a.txt").write_bytes("".join(f"{line}\n" for line in lines).encode())
+    assert lines_of(tmp_path / "a.txt") == lines
+    assert lines_of(io.BytesIO()) == []
+
+
+@pytest.mark.parametrize("encoding", ["cp932", "utf-16", "utf-8"])
+@pytest.mark.parametrize("ending", ["\r\n", "\r"])
+def test_a_long_gzipped_file_comes_in_batches(tmp_path, encoding, ending):
+    lines = [f"今朝の天気予報は晴れです、その{number}" for number in range(20_000)]
+    (tmp_path / "a.gz").write_bytes(gzip.compress(ending.join(lines).encode(encoding), 1))
+    batches = list(read_lines(tmp_path / "a.gz"))
+    assert [line for batch in batches for line in batch] == lines
+    assert max(map(len, batches)) == BATCH_LINES
+
+
+def test_a_pipe_is_answered_line_by_line():
+    reader, writer = os.pipe()
+    with open(reader, "rb") as source, open(writer, "wb", buffering=0) as sink:
+        batches = read_lines(source)
+        for line in ("一", "", "二"):
+            sink.write(f"{line}\n".encode())
+            assert next(batches) == [line]
+
+
+def test_lines_before_a_bad_byte_are_answered():
+    batches = read_lines(io.BytesIO("一\n二\n".encode() + "三\n".encode("gbk")))
+    assert next(batches) == ["一", "二"]
+    with pytest.raises(InputError, match=r"line 3.*--encoding"):
+        next(batches)
+
+
+def test_the_line_limit():
+    assert lines_of(io.BytesIO(b"a" * MAX_LINE_BYTES + b"\r\n")) == ["a" * MAX_LINE_BYTES]
+    stream = io.BytesIO(b"ok\n" + b"a" * 2 * MAX_LINE_BYTES)
+    with pytest.raises(InputError, match="line 2: longer than 16,000,000 bytes"):
+        lines_of(stream)
+    assert stream.tell() <= MAX_LINE_BYTES + CHUNK_BYTES
+
+
+@pytest.mark.parametrize(("name", "message"), [("absent", "Cannot read"), ("a.xlsx", "--output")])
+def test_files_that_are_not_lines(tmp_path, name, message):
+    (tmp_path / "a.xlsx").write_bytes(b"PK\x03\x04")
+    with pytest.raises(InputError, match=message):
+        lines_of(tmp_path / name)
