@@ -25,7 +25,7 @@ class FontSet:
     """Fonts in fallback order: each character is drawn by the first font that has it.
 
     Args:
-        fonts: Font files. The default is Noto Sans CJK; list `DEFAULT_FONT` last to fall back on it.
+        fonts: Font files. The default is Noto Sans CJK, `DEFAULT_FONT`.
         face: The face to take from a collection (`.ttc`): a region (JP, KR, SC, TC, HK) or a
             family name. The default is SC, or the first face of a collection without one.
     """

@@ -8,8 +8,12 @@ from glyphtf.layers.glyph_render import GlyphRender
 from glyphtf.layers.mixture import Mixture
 from glyphtf.layers.packed_gru import PackedGRU
 from glyphtf.layers.per_character import PerCharacter
+from glyphtf.layers.sampler import Sampler
+from glyphtf.layers.ssa import SSA
+from glyphtf.layers.wildcard import Wildcard
 
 __all__ = [
+    "SSA",
     "CharacterEmbedding",
     "CharacterTable",
     "Fusion",
@@ -18,4 +22,6 @@ __all__ = [
     "Mixture",
     "PackedGRU",
     "PerCharacter",
+    "Sampler",
+    "Wildcard",
 ]
