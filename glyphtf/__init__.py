@@ -14,8 +14,9 @@ if find_spec("tensorflow"):
 
     from glyphtf.classifier import TextClassifier
     from glyphtf.corpus import Corpus, read_corpus
+    from glyphtf.loading import load_model
     from glyphtf.training import train
 
-    __all__ += ["Corpus", "TextClassifier", "read_corpus", "train"]
+    __all__ += ["Corpus", "TextClassifier", "load_model", "read_corpus", "train"]
 
 from glyphtf import layers, models

@@ -23,11 +23,10 @@ from glyphtf.labels import Label, LabelSet, as_rows
 from glyphtf.layers.fusion import to_probabilities
 from glyphtf.models.head import FUSION
 from glyphtf.models.inference import character_layers
-from glyphtf.text import as_strings, code_points, normalize
+from glyphtf.text import as_strings, code_points, normalize, script_sample
 
 FORMAT_VERSION = 1
 _PREDICTION_BATCH = 2048
-_SCRIPT_SAMPLE = 100_000
 
 logger = logging.getLogger("glyphtf")
 
@@ -102,13 +101,12 @@ class TextClassifier(keras.Model):
             raise InputError("Every text is empty.")
         if max_length is not None and max_length < 1:
             raise InputError(f"The maximum length must be at least 1, not {max_length}.")
-        sample = points.flat_values[:: len(points.flat_values) // _SCRIPT_SAMPLE + 1].numpy()
         setup = Setup(
             points=points,
             examples=examples or len(rows),
             label_count=len(label_set),
             multi_label=label_set.multi_label,
-            fonts=FontSet.for_text("".join(map(chr, sample)), fonts, face),
+            fonts=FontSet.for_text(script_sample(points), fonts, face),
             characters=None if characters is None else _with_normal_forms(characters),
             max_length=max_length,
         )

@@ -49,6 +49,12 @@ def normalize(texts: Iterable[str]) -> list[str]:
     return [text.decode() for text in encoded.numpy()]
 
 
+def script_sample(points: tf.RaggedTensor) -> str:
+    """Enough of a corpus's characters to tell its script."""
+    flat = points.flat_values
+    return "".join(map(chr, flat[:: len(flat) // 100_000 + 1].numpy()))
+
+
 def _checked_bytes(text: Any, row: int) -> bytes:
     if not isinstance(text, bytes):
         raise InputError(f"Text {row} is {text!r:.40} ({type(text).__name__}), not a string.")

@@ -1,0 +1,107 @@
+"""What the experiments share: data sets, resumable runs, tables and significance."""
+
+import hashlib
+import json
+import os
+import platform
+import re
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.stats import binomtest
+
+import glyphtf
+from glyphtf.corpus import Corpus, read_corpus
+from glyphtf.errors import InputError
+from glyphtf.files import replacing
+
+ROOT = Path(__file__).resolve().parent.parent
+RUNS = ROOT / "runs"
+DOCS = ROOT / "docs"
+
+
+@dataclass
+class DataSet:
+    """`train`, `val`, `test` and any other splits, such as `test_lookalike`."""
+
+    name: str
+    splits: dict[str, Corpus]
+
+    def __getitem__(self, split: str) -> Corpus:
+        return self.splits[split]
+
+    def columns(self, split: str) -> tuple[list[str], list[Any]]:
+        return self[split].texts, self[split].labels
+
+    @cached_property
+    def key(self) -> str:
+        """Names the data's runs, so that other data under the same name never reuses them."""
+        content = repr([self.columns(split) for split in ("train", "val", "test")])
+        return f"{self.name}-{hashlib.sha256(content.encode()).hexdigest()[:8]}"
+
+
+def load_data_set(folder: Path, label_separator: str | None = None) -> DataSet:
+    """Read a folder of `train.tsv`, `val.tsv`, `test.tsv` and so on, gzipped or not."""
+    splits = {
+        path.name.split(".")[0]: read_corpus(
+            path, encoding="utf-8", label_separator=label_separator
+        )
+        for path in sorted(folder.glob("*.tsv*"))
+    }
+    if absent := {"train", "val", "test"} - set(splits):
+        raise InputError(f"{folder} has no {min(absent)}.tsv or {min(absent)}.tsv.gz.")
+    return DataSet(folder.name, splits)
+
+
+def cached(path: Path, compute: Callable[[], Any]) -> Any:
+    """The JSON in `path`, computed and written first if it is not there. This is how runs resume."""
+    if not path.exists():
+        result = compute()
+        with replacing(path) as temporary:
+            temporary.write_text(json.dumps(result), encoding="utf-8")
+    return json.loads(path.read_text(encoding="utf-8"))
+
+
+def correct(model: glyphtf.TextClassifier, corpus: Corpus) -> np.ndarray:
+    """Whether the model answers each text rightly."""
+    answers = np.array(model.labels)[model.predict(corpus.texts).argmax(axis=1)]
+    return answers == np.array(corpus.labels)
+
+
+def paired_p_value(first: Any, second: Any) -> float:
+    """McNemar's exact test on two models' right and wrong answers to the same texts."""
+    first, second = np.asarray(first, bool), np.asarray(second, bool)
+    wins, losses = int((first & ~second).sum()), int((second & ~first).sum())
+    return float(binomtest(wins, wins + losses).pvalue) if wins + losses else 1.0
+
+
+def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
+
+
+def write_block(page: Path, name: str, text: str) -> None:
+    """Replace what stands between `<!-- name -->` and `<!-- /name -->` in a page."""
+    pattern = re.compile(f"(<!-- {name} -->).*?(<!-- /{name} -->)", re.DOTALL)
+    content, found = pattern.subn(lambda m: f"{m[1]}\n{text}\n{m[2]}", page.read_text("utf-8"))
+    if not found:
+        raise InputError(f"{page} has no <!-- {name} --> block.")
+    with replacing(page) as temporary:
+        temporary.write_text(content, encoding="utf-8")
+
+
+def machine() -> str:
+    return f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}"
+
+
+def run(main: Callable[[], None]) -> None:
+    """Run a script, ending a user's mistake with a message instead of a traceback."""
+    try:
+        main()
+    except InputError as error:
+        sys.exit(f"Error: {error}")

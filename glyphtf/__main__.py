@@ -1,0 +1,3 @@
+from glyphtf.cli import main
+
+main()

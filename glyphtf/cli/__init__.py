@@ -1,0 +1,41 @@
+"""The `glyphtf` command."""
+
+import io
+import logging
+import sys
+
+import typer
+
+from glyphtf.cli import export, inspect, predict, train
+from glyphtf.cli.common import err
+from glyphtf.errors import InputError
+
+app = typer.Typer(
+    help="Classify Chinese, Japanese and Korean text by the shapes of its characters.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (inspect.inspect, train.train, predict.predict, export.export):
+    app.command()(command)
+
+
+class _ToStderr(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        err.print(record.getMessage())
+
+
+def main(arguments: list[str] | None = None) -> None:
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    logger = logging.getLogger("glyphtf")
+    logger.handlers, logger.propagate = [_ToStderr()], False
+    logger.setLevel(logging.INFO)
+    logging.getLogger("tensorflow").setLevel(logging.ERROR)
+    try:
+        app(arguments, prog_name="glyphtf")
+    except (InputError, OSError) as error:
+        err.print(f"Error: {error}")
+        sys.exit(1)

@@ -1,0 +1,47 @@
+"""`glyphtf inspect`."""
+
+import json
+
+from glyphtf.cli import common
+from glyphtf.cli.common import out
+from glyphtf.corpus import read_corpus
+from glyphtf.summary import summarize
+
+_SHOWN = 50
+
+
+def inspect(
+    data: common.Data,
+    as_json: common.AsJson = False,
+    fonts: common.Fonts = None,
+    face: common.Face = None,
+    text_column: common.TextColumn = None,
+    label_column: common.LabelColumn = None,
+    encoding: common.Encoding = None,
+    label_separator: common.LabelSeparator = None,
+) -> None:
+    """Show how a file is read: examples, labels, lengths and font coverage."""
+    corpus = read_corpus(
+        data,
+        text_column=text_column,
+        label_column=label_column,
+        encoding=encoding,
+        label_separator=label_separator,
+    )
+    summary = summarize(corpus, fonts, face)
+    if as_json:
+        print(json.dumps(summary, ensure_ascii=False))
+        return
+    out.print(corpus.description)
+    for text, label in zip(corpus.texts[:3], corpus.labels, strict=False):
+        out.print(f"  {label!r}  {text[:_SHOWN]!r}")
+    out.print(f"{len(summary['labels']):,} labels:")
+    for label, count in list(summary["labels"].items())[:_SHOWN]:
+        out.print(f"  {count:>9,}  {label!r}")
+    out.print("Lengths: " + ", ".join(f"{key} {n:,}" for key, n in summary["lengths"].items()))
+    missing = summary["missing_glyphs"]
+    out.print(
+        f"{summary['characters']:,} distinct characters; face {summary['face']}; "
+        f"{len(missing):,} without a glyph"
+        + (f": {''.join(missing[:_SHOWN])!r}" if missing else "")
+    )

@@ -1,0 +1,63 @@
+"""`glyphtf predict`."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from glyphtf.cli import common
+from glyphtf.corpus import add_predictions, check_table_path, read_lines, read_table, write_table
+
+Answers = list[list[tuple[Any, float]]]
+
+
+def predict(
+    model: common.Model,
+    file: Annotated[str, typer.Argument(metavar="[FILE]", help="A text a line; - is stdin.")] = "-",
+    k: Annotated[int | None, typer.Option("-k", min=1, help="Give the k likeliest labels.")] = None,
+    as_json: common.AsJson = False,
+    text_column: Annotated[
+        str | None, typer.Option(help="Read FILE as a table, and classify this column.")
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option(help="Write FILE's table here, with label and score added.")
+    ] = None,
+    encoding: common.Encoding = None,
+) -> None:
+    """Print a label and its probability for each line or row."""
+    if file == "-" and (text_column or output):
+        raise typer.BadParameter("--text-column and --output need a FILE that holds a table.")
+    if output:
+        check_table_path(output)
+    classifier = common.load_model(model)
+    if not (text_column or output):
+        for lines in read_lines(sys.stdin.buffer if file == "-" else file, encoding):
+            print_answers(classifier.classify(lines, k), as_json)
+        return
+    table, texts = read_table(file, text_column=text_column, encoding=encoding)
+    answers = classifier.classify(texts, k)
+    if output is None:
+        print_answers(answers, as_json)
+        return
+    labels: list[Any] = [[label for label, _ in answer] for answer in answers]
+    scores: list[Any] = [[round(score, 4) for _, score in answer] for answer in answers]
+    if (k or 1) == 1 and not classifier.multi_label:
+        labels, scores = [row[0] for row in labels], [row[0] for row in scores]
+    write_table(add_predictions(table, labels, scores), output)
+    common.err.print(f"Wrote {len(table):,} rows to {output}.")
+
+
+def print_answers(answers: Answers, as_json: bool = False) -> None:
+    if as_json:
+        lines = [json.dumps(_as_record(answer), ensure_ascii=False) for answer in answers]
+    else:
+        lines = ["\t".join([f"{label}\t{score:.4f}" for label, score in row]) for row in answers]
+    sys.stdout.write("\n".join([*lines, ""]))
+    sys.stdout.flush()
+
+
+def _as_record(answer: list[tuple[Any, float]]) -> dict[str, Any]:
+    ranked = [{"label": label, "score": round(score, 6)} for label, score in answer]
+    return {**(ranked[0] if ranked else {"label": None, "score": None}), "labels": ranked}

@@ -1,0 +1,107 @@
+"""`glyphtf train`."""
+
+import shutil
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from glyphtf import architectures, devices, training
+from glyphtf.cli import common
+from glyphtf.cli.common import err
+from glyphtf.cli.progress import ProgressBar
+from glyphtf.corpus import Corpus, corpus_files, read_corpus
+from glyphtf.errors import InputError
+from glyphtf.files import check_writable
+
+# A glob of more than this is streamed shard by shard, instead of being read into memory.
+_STREAMED_BYTES = 20_000_000
+
+
+def train(
+    data: common.Data,
+    model: common.Model,
+    valid: Annotated[
+        str | None,
+        typer.Option(help="Data for stopping and calibration. Default: a tenth of DATA."),
+    ] = None,
+    architecture: Annotated[
+        str | None,
+        typer.Option(
+            help=", ".join(architectures.ARCHITECTURES), show_default=architectures.DEFAULT
+        ),
+    ] = None,
+    epochs: Annotated[int | None, typer.Option(min=1, help="At most this many.")] = None,
+    batch_size: Annotated[int | None, typer.Option(min=1, help="Texts in a step.")] = None,
+    max_length: Annotated[
+        int | None, typer.Option(min=1, help="Characters read of a text.")
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, max=2**31, help="The same seed repeats a run.")] = 0,
+    fonts: common.Fonts = None,
+    face: common.Face = None,
+    logdir: Annotated[Path | None, typer.Option(help="Write TensorBoard's logs here.")] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on after an interruption.")] = False,
+    base: Annotated[
+        Path | None, typer.Option("--from", help="Fine-tune this model. New labels are allowed.")
+    ] = None,
+    text_column: common.TextColumn = None,
+    label_column: common.LabelColumn = None,
+    encoding: common.Encoding = None,
+    label_separator: common.LabelSeparator = None,
+) -> None:
+    """Train a model on labelled text."""
+    if model.suffix != ".keras":
+        raise InputError(f"The model's name must end in .keras, as in {model.stem}.keras.")
+    if base and (architecture or fonts or face or max_length):
+        raise InputError(
+            "--from keeps the model's architecture, glyphs and length. Drop those options."
+        )
+    check_writable(model)
+    architectures.get(architecture or architectures.DEFAULT)
+    strategy = devices.default_strategy()  # a cluster must form before any op runs
+    is_chief = devices.is_chief(strategy)
+
+    def read(path: Any) -> Corpus:
+        corpus = read_corpus(
+            path,
+            text_column=text_column,
+            label_column=label_column,
+            encoding=encoding,
+            label_separator=label_separator,
+        )
+        err.print(corpus.description)
+        return corpus
+
+    files = corpus_files(data)
+    columns: tuple[Any, Any]
+    if len(files) > 1 and sum(file.stat().st_size for file in files) > _STREAMED_BYTES:
+        columns = map(read, files), None
+    else:
+        corpus = read(data)
+        columns = corpus.texts, corpus.labels
+    held_out = read(valid) if valid else None
+    checkpoints = model.with_name(f"{model.name}.checkpoints")
+    if is_chief and not resume:
+        shutil.rmtree(checkpoints, ignore_errors=True)
+    with closing(ProgressBar()) as progress:
+        trained = training.train(
+            *columns,
+            architecture=architecture or architectures.DEFAULT,
+            valid=(held_out.texts, held_out.labels) if held_out else None,
+            base=common.load_model(base) if base else None,
+            epochs=epochs,
+            batch_size=batch_size,
+            seed=seed,
+            logdir=logdir,
+            checkpoints=checkpoints,
+            strategy=strategy,
+            callbacks=[progress],
+            fonts=fonts,
+            face=face,
+            max_length=max_length,
+        )
+    if is_chief:
+        trained.save(model)
+        shutil.rmtree(checkpoints, ignore_errors=True)
+        err.print(f"Saved {model} ({model.stat().st_size / 1e6:.1f} MB).")
