@@ -1,0 +1,68 @@
+"""The graph of an export: raw text in, named outputs with a row per text out."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import tensorflow as tf
+
+from glyphtf.models.inference import tabulated
+from glyphtf.text import code_points
+
+if TYPE_CHECKING:
+    from glyphtf.classifier import TextClassifier
+
+PREDICT, CLASSIFY, EMBED = "serving_default", "classify", "embed"
+TEXT = "text"
+"""The name of the input, and of the feature in a `tf.Example`."""
+
+Outputs = dict[str, tf.Tensor]
+
+
+def write_saved_model(model: "TextClassifier", folder: Path) -> None:
+    """Save the signatures, with only the weights that they read."""
+    # A GPU's rounding would be frozen into the tables.
+    with tf.device("CPU:0"):
+        network = tabulated(model.network)
+    names = [str(label) for label in model.labels]
+    strings = tf.TensorSpec([None], tf.string)
+    traced = tf.function(input_signature=[strings], autograph=False)
+
+    # Traced and stored once. Loading inlines it, and prunes what a signature does not return.
+    @traced
+    def run(text: tf.Tensor) -> Outputs:
+        return network(model.features.encode(code_points(text)))
+
+    @traced
+    def predict(text: tf.Tensor) -> Outputs:
+        probabilities = run(text)["probabilities"]
+        outputs = {
+            "label": tf.gather(names, tf.argmax(probabilities, 1, tf.int32)),
+            "score": tf.reduce_max(probabilities, 1),
+            "probabilities": probabilities,
+        }
+        return {**outputs, "selected": probabilities >= 0.5} if model.multi_label else outputs
+
+    @traced
+    def classify(inputs: tf.Tensor) -> Outputs:
+        text = tf.io.parse_example(inputs, {TEXT: tf.io.FixedLenFeature([], tf.string)})[TEXT]
+        scores = run(text)["probabilities"]
+        return {"classes": tf.tile([names], [tf.shape(scores)[0], 1]), "scores": scores}
+
+    @traced
+    def embed(text: tf.Tensor) -> Outputs:
+        return {"embedding": run(text)["embedding"]}
+
+    # Tracking the model would also save its bitmaps, its CNN and its optimizer's state.
+    root = tf.Module()
+    root.weights = list(run.get_concrete_function().variables)
+    root.resources = model.features.resources()
+    tf.saved_model.save(root, str(folder), {PREDICT: predict, CLASSIFY: classify, EMBED: embed})
+    _mark_classify(folder)
+
+
+def _mark_classify(folder: Path) -> None:
+    """`tf.saved_model.save` marks every signature for Predict, which a strict server holds to."""
+    updater = tf.compat.v1.saved_model.signature_def_utils.MethodNameUpdater(str(folder))
+    updater.replace_method_name(CLASSIFY, tf.saved_model.CLASSIFY_METHOD_NAME)
+    updater.save()
+    (folder / "fingerprint.pb").unlink()  # optional, and of the file as it was
