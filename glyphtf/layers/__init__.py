@@ -11,6 +11,7 @@ from glyphtf.layers.per_character import PerCharacter
 from glyphtf.layers.sampler import Sampler
 from glyphtf.layers.ssa import SSA
 from glyphtf.layers.wildcard import Wildcard
+from glyphtf.layers.window_cnn import WindowCNN
 
 __all__ = [
     "SSA",
@@ -24,4 +25,5 @@ __all__ = [
     "PerCharacter",
     "Sampler",
     "Wildcard",
+    "WindowCNN",
 ]
