@@ -59,7 +59,7 @@ def load_data_set(folder: Path, label_separator: str | None = None) -> DataSet:
 
 
 def cached(path: Path, compute: Callable[[], Any]) -> Any:
-    """The JSON in `path`, computed and written first if it is not there. This is how runs resume."""
+    """The JSON in `path`, computed and written first if it is not there: how runs resume."""
     if not path.exists():
         result = compute()
         with replacing(path) as temporary:

@@ -13,7 +13,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from glyphtf import architectures, calibration, data, devices
+from glyphtf import architectures, calibration, data, devices, serving
 from glyphtf.architectures.base import Plan, Setup
 from glyphtf.errors import InputError
 from glyphtf.features.base import Features
@@ -295,6 +295,10 @@ class TextClassifier(keras.Model):
             raise FileExistsError(filepath)
         with replacing(filepath) as temporary:
             super().save(temporary, **kwargs)
+
+    def export(self, filepath: FilePath) -> Path:
+        """Publish a text-in, label-out SavedModel as `filepath`/<next version>, and return that."""
+        return serving.export(self, filepath)
 
     def portable_copy(self) -> Self:
         """An independent copy in float32, whatever precision and devices trained this model."""
