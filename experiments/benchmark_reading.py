@@ -21,7 +21,10 @@ FORMS: dict[str, dict[str, Any]] = {
     "quoted.csv": {},
     "gb18030.csv": {"encoding": "gb18030"},
     "gzipped.tsv.gz": {"sep": "\t", "quoting": csv.QUOTE_NONE},
+    "repetitive.csv": {},
 }
+# pandas makes one string for equal cells, so a file of few distinct rows is its best case.
+REPETITIVE_ROWS = 1000
 
 
 def make_table(rows: int) -> pd.DataFrame:
@@ -62,7 +65,10 @@ def main() -> None:
         for name, options in FORMS.items():
             path = Path(folder) / name
             compression = {"method": "gzip", "compresslevel": 1} if ".gz" in name else None
-            table.to_csv(path, index=False, compression=compression, **options)
+            period = REPETITIVE_ROWS if name == "repetitive.csv" else len(table)
+            table.iloc[table.index % period].to_csv(
+                path, index=False, compression=compression, **options
+            )
             readers = [partial(pd.read_csv, path, **options), partial(read_corpus, path)]
             times = [
                 [seconds_to_read(read, arguments.rows, clock) for read in readers]

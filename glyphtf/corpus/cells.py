@@ -54,6 +54,8 @@ def labels_of(grid: Grid, index: int, separator: str | None) -> list[str] | list
         grid.notes += _doubts({label for labels in lists.values() for label in labels})
         return [lists[cell].copy() for cell in cells]
     grid.notes += _doubts(set(cleaned.values()))
+    if all(cell == label for cell, label in cleaned.items()):
+        return cells
     return list(map(cleaned.__getitem__, cells))
 
 

@@ -1,5 +1,6 @@
 """Files to bytes, and bytes to text."""
 
+import codecs
 import gzip
 import io
 import zlib
@@ -17,7 +18,7 @@ ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("gb18030", "big5hkscs", "cp932", "euc_jis_2004", "cp949"),
 )
-BYTE_ORDER_MARK = "\ufeff"
+BLOCK_BYTES = 200_000
 OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an .xls or password-protected workbook. Save it as a plain .xlsx",
     b"PAR1\x15": "a Parquet file. Convert it to CSV or JSON Lines",
@@ -91,16 +92,42 @@ def undecodable(name: object, encoding: str, line: int) -> InputError:
     )
 
 
-def decode(data: bytes, encoding: str, path: Path, errors: str = "strict") -> str:
-    """Return the text with LF line ends and no byte-order marks (joined files have several)."""
+@contextmanager
+def naming_bad_line(data: bytes, encoding: str, path: Path) -> Iterator[None]:
+    """Turn a failure to decode any part of `data` into an error that says where."""
     try:
-        text = data.decode(encoding, errors).replace(BYTE_ORDER_MARK, "")
-    except UnicodeDecodeError as error:
-        line = data[: error.start].decode(encoding, "replace").count("\n") + 1
-        raise undecodable(path, encoding, line) from error
-    if "\r" in text:
-        # Twice, because Python's csv module, used carelessly on Windows, ends lines in CR CR LF.
-        text = text.replace("\r\n", "\n").replace("\r\n", "\n")
-        if text.count("\r") > text.count("\n"):
-            text = text.replace("\r", "\n")
-    return text
+        yield
+    except UnicodeDecodeError:
+        try:
+            data.decode(encoding)
+        except UnicodeDecodeError as error:
+            line = error.object[: error.start].decode(encoding, "replace").count("\n") + 1
+            raise undecodable(path, encoding, line) from error
+        raise
+
+
+def to_utf8(data: bytes, encoding: str, errors: str = "strict") -> bytes:
+    """Return UTF-8 with LF line ends and no byte-order marks (joined files have several).
+
+    What is UTF-8 already is not checked: decoding it whole would add half to a large file's time.
+    """
+    if errors != "strict" or codecs.lookup(encoding).name not in ("utf-8", "utf-8-sig"):
+        data = data.decode(encoding, errors).encode(errors="replace")
+    data = data.replace(codecs.BOM_UTF8, b"")
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n")
+    if b"\r" in data:
+        # Again, because Python's csv module, used carelessly on Windows, ends lines in CR CR LF.
+        data = data.replace(b"\r\n", b"\n")
+        if data.count(b"\r") > data.count(b"\n"):
+            data = data.replace(b"\r", b"\n")
+    return data
+
+
+def blocks(data: bytes) -> Iterator[str]:
+    """Decode UTF-8 in pieces of whole lines, small enough for the processor's cache."""
+    start = 0
+    while start < len(data):
+        stop = data.find(b"\n", start + BLOCK_BYTES) + 1 or len(data)
+        yield data[start:stop].decode()
+        start = stop

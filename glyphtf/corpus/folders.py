@@ -3,7 +3,13 @@
 from collections import Counter
 from pathlib import Path
 
-from glyphtf.corpus.decoding import choose_encoding, decode, detect_encoding, read_bytes
+from glyphtf.corpus.decoding import (
+    choose_encoding,
+    detect_encoding,
+    naming_bad_line,
+    read_bytes,
+    to_utf8,
+)
 from glyphtf.corpus.grid import Grid, arrange, quoted
 from glyphtf.errors import InputError
 
@@ -30,9 +36,10 @@ def read_folders(root: Path, encoding: str | None) -> Grid:
     rows, damaged = [], []
     for path, data, codec in zip(paths, documents, encodings, strict=True):
         # Crawled collections have a few broken characters; many mean a wrong encoding.
-        text = decode(data, codec, path, errors="replace")
+        text = to_utf8(data, codec, errors="replace").decode()
         if text.count("\ufffd") > MAX_DAMAGE * len(text):
-            text = decode(data, codec, path)
+            with naming_bad_line(data, codec, path):
+                data.decode(codec)
         elif "\ufffd" in text:
             damaged.append(path.name)
         rows.append((path.parent.name, text.rstrip("\n")))

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ ANY_USUAL_NAME = frozenset().union(*USUAL_NAMES.values())
 def sample_columns(cells: pd.DataFrame) -> list[list[str]]:
     """Give each column's stripped values from the top and from all over: files are often sorted."""
     step = len(cells) // SAMPLE_ROWS + 1
-    rows = cells.to_numpy()[np.r_[: min(100, len(cells)), 100 : len(cells) : step]]
+    rows = cells.iloc[np.r_[: min(100, len(cells)), 100 : len(cells) : step]].to_numpy()
     return [[as_text(cell).strip() for cell in column] for column in rows.T]
 
 
@@ -28,13 +29,12 @@ def is_numeric(values: list[str]) -> bool:
 
 
 def drop_blank_rows(grid: Grid) -> None:
+    first = grid.cells[0].tolist()
+    with suppress(TypeError):  # A quick look is enough where every row starts with text.
+        if all(map(str.strip, first)):
+            return
     cells = grid.cells.to_numpy()
-    # Only a row that starts with nothing can be blank, and this is the fast way to find those.
-    suspects = [
-        position
-        for position, cell in enumerate(cells[:, 0])
-        if not (isinstance(cell, str) and cell.strip())
-    ]
+    suspects = [p for p, cell in enumerate(first) if not (isinstance(cell, str) and cell.strip())]
     blank = grid.cells.index[[p for p in suspects if all(map(is_blank, cells[p]))]]
     if numbers := [number for number in blank if number not in grid.overflow]:
         grid.cells = grid.cells.drop(index=numbers)
@@ -144,10 +144,9 @@ def _drop_repeats(grid: Grid, header: list[Any]) -> None:
     """Files joined end to end have their header several times."""
     if filled_width(header) < 2:
         return
-    cells = grid.cells.to_numpy()
-    suspects = np.flatnonzero(cells[:, 0] == header[0])
-    if repeats := [position for position in suspects if cells[position].tolist() == header]:
-        grid.cells = grid.cells.drop(index=grid.cells.index[repeats])
+    suspects = grid.cells[grid.cells[0].to_numpy() == header[0]]
+    if repeats := [number for number, *row in suspects.itertuples() if row == header]:
+        grid.cells = grid.cells.drop(index=repeats)
         grid.notes.append(f"repeats of the header skipped: {len(repeats):,}")
 
 

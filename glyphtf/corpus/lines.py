@@ -8,13 +8,14 @@ from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
-from glyphtf.corpus.decoding import BYTE_ORDER_MARK, choose_encoding, opened, undecodable
+from glyphtf.corpus.decoding import choose_encoding, opened, undecodable
 from glyphtf.corpus.excel import is_workbook
 from glyphtf.errors import InputError
 
 MAX_LINE_BYTES = 16_000_000
 BATCH_LINES = 4096
 CHUNK_BYTES = 1 << 18
+BYTE_ORDER_MARK = "\ufeff"
 
 
 def read_lines(

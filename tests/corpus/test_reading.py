@@ -96,6 +96,7 @@ REFUSED = {
     CLEAN + "続き\n": "line 26: no text beside '続き'",
     CLEAN + "体育,一,二\n": "line 26: ragged",
     body("{0}\t{1}\n").replace("\n", "\r", 1): "line 1: ragged",
+    CLEAN + "続き\n体育,一,二\n": "line 27: ragged",
     body() + "体育,政治,二\n": "line 25: ragged",
     'label,text\n体育,"一\n二"\n,三\n': "row 3: no label",
     'label,text\n体育,一\n体育,"二\n' + body(): "line 3: a cell opens with a quote",
@@ -187,6 +188,14 @@ SENTENCES = {
 def test_encodings_are_detected(read, encoding):
     rows = [(label, SENTENCES[encoding] + label) for label in "ababab"]
     assert pairs(read(("label,text\r\n" + body("{0},{1}\r\n", rows)).encode(encoding))) == rows
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp932"])
+@pytest.mark.parametrize("gap", ["", "\n"])
+def test_a_bad_byte_far_down_is_found(read, encoding, gap):
+    content = (CLEAN + gap + body() * 1000).encode(encoding) + b"a,\x81\nb,c\n"
+    with pytest.raises(InputError, match=f"line {24_026 + len(gap)}: the bytes are not valid"):
+        read(content)
 
 
 def test_a_given_encoding_is_obeyed(read):
