@@ -1,0 +1,1 @@
+"""Metrics, slices, explanations and pictures of a trained model."""

@@ -1,0 +1,91 @@
+"""Which characters drove an answer."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from glyphtf.analysis.glyph_parts import GlyphParts, glyph_parts
+from glyphtf.errors import InputError
+from glyphtf.labels import Label, LabelSet
+from glyphtf.text import normalize
+
+if TYPE_CHECKING:
+    from glyphtf.classifier import TextClassifier
+
+# Deleting each of n characters costs n² characters of reading, so a long text goes in passages.
+_LONGEST_WHOLE = 256
+_PASSAGE = 64
+_PASSAGES = 24
+_GLYPHS = 12
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Why a model gives `label` the probability that it does."""
+
+    text: str
+    """The text as the model reads it: normalised, so ＡＢ is ab."""
+    label: Label
+    probability: float
+    weights: np.ndarray = field(repr=False)
+    """For each character, how far the label's log-odds fall when it is deleted."""
+    passages: list[range] = field(repr=False)
+    """The stretches of `text` that were examined. Weights outside them are 0."""
+    parts: dict[str, GlyphParts] = field(repr=False)
+    """For a glyph model, what each half of the weightiest characters' glyphs contributes."""
+
+    def strongest(self, count: int = _GLYPHS) -> list[int]:
+        """The positions of the characters that count most, for the label or against it."""
+        return _strongest(self.weights, count)
+
+
+def explain(model: "TextClassifier", text: str, label: Label | None = None) -> Explanation:
+    """Explain the model's likeliest label for `text`, or the given one.
+
+    A text of over 256 characters is cut into passages of 64. The 24 that speak most for the label
+    are examined, each as a text of its own.
+    """
+    if not isinstance(text, str):
+        raise InputError(f"Expected one text as a string, but got a {type(text).__name__}.")
+    probabilities = model.predict([text])[0]
+    if label is None:
+        position = int(probabilities.argmax())
+    else:
+        position = int(LabelSet(model.label_set.names).encode([label])[0])
+
+    def evidence(probabilities: np.ndarray) -> np.ndarray:
+        return log_odds(probabilities, position, model.multi_label)
+
+    (text,) = normalize([text])
+    read = text[: model.features.max_length]
+    size = _LONGEST_WHOLE if len(read) <= _LONGEST_WHOLE else _PASSAGE
+    pieces = [read[start : start + size] for start in range(0, len(read), size)]
+    whole = evidence(model.predict(pieces))
+    weights, passages = np.zeros(len(text)), []
+    for number in sorted(np.argsort(-whole, kind="stable")[:_PASSAGES].tolist()):
+        piece, start = pieces[number], number * size
+        shortened = [piece[:at] + piece[at + 1 :] for at in range(len(piece))]
+        weights[start : start + len(piece)] = whole[number] - evidence(model.predict(shortened))
+        passages.append(range(start, start + len(piece)))
+    # Reversed, so that a repeated character keeps the passage where it counts most.
+    contexts = {text[at]: pieces[at // size] for at in reversed(_strongest(weights, _GLYPHS))}
+    parts = glyph_parts(model, dict(reversed(contexts.items())), evidence)
+    name, probability = model.labels[position], float(probabilities[position])
+    return Explanation(text, name, probability, weights, passages, parts)
+
+
+def log_odds(probabilities: np.ndarray, position: int, multi_label: bool) -> np.ndarray:
+    """log(p / (1 − p)) of one label, for each row. Unlike p, it still moves when p is near 1."""
+    chosen = probabilities[:, position]
+    if multi_label:
+        rest = np.maximum(1 - chosen, np.finfo("float32").epsneg)
+    else:
+        rest = np.delete(probabilities, position, axis=1).sum(axis=1)
+    tiny = np.finfo("float32").tiny
+    return np.log(chosen + tiny) - np.log(rest + tiny)
+
+
+def _strongest(weights: np.ndarray, count: int) -> list[int]:
+    order = np.argsort(-np.abs(weights), kind="stable")[:count]
+    return [int(at) for at in order if weights[at]]

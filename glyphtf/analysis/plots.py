@@ -1,0 +1,125 @@
+"""Pictures that can hold Chinese, Japanese and Korean text."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import TYPE_CHECKING
+
+import matplotlib
+import numpy as np
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+
+from glyphtf.analysis.explanations import Explanation
+from glyphtf.analysis.glyph_parts import GlyphParts
+from glyphtf.files import FilePath, replacing
+from glyphtf.glyphs import DEFAULT_FONT, FontSet, face_for
+
+if TYPE_CHECKING:
+    from glyphtf.analysis.metrics import Confusion
+
+_FOR_AND_AGAINST = matplotlib.colormaps["RdBu_r"]
+_LINE = 32
+_LONGEST_NAME = 24
+
+
+@contextmanager
+def figure(sample: str, width: float, height: float) -> Iterator[Figure]:
+    """A figure, in inches, in the face that suits `sample`. Draw and save it inside the block."""
+    _font()
+    settings = {"font.family": f"Noto Sans CJK {face_for(sample)}", "text.parse_math": False}
+    with matplotlib.rc_context(settings):  # type: ignore[arg-type]
+        yield Figure((width, height), dpi=100, layout="constrained")
+
+
+def save(picture: Figure, path: FilePath) -> None:
+    with replacing(path) as temporary:
+        picture.savefig(temporary, format="png")
+
+
+def drawable(text: str) -> str:
+    """The text, shortened, with a code in place of any character that would be drawn as a box."""
+    missing = _font().missing(text)
+    shown = "".join(" " if c.isspace() else f"U+{ord(c):04X}" if c in missing else c for c in text)
+    return shown if len(shown) <= _LONGEST_NAME else shown[: _LONGEST_NAME - 1] + "…"
+
+
+def confusion_image(confusion: "Confusion") -> np.ndarray:
+    """A confusion matrix as RGBA pixels, each row shaded by its shares."""
+    side = 3 + 0.4 * len(confusion.names)
+    with figure("".join(confusion.names), side, side) as picture:
+        axes = picture.subplots()
+        shares = confusion.shares
+        axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
+        axes.set_yticks(range(len(confusion.names)), map(drawable, confusion.names))
+        axes.set_xticks(range(len(confusion.names)), map(drawable, confusion.names))
+        axes.tick_params("x", labelrotation=90)
+        axes.set(xlabel="answer", ylabel="truth")
+        for row, column in np.argwhere(confusion.counts):
+            colour = "white" if shares[row, column] > 0.5 else "black"
+            count = confusion.counts[row, column]
+            axes.text(column, row, count, color=colour, size=9, ha="center", va="center")
+        canvas = FigureCanvasAgg(picture)
+        canvas.draw()
+        return np.asarray(canvas.buffer_rgba())
+
+
+def draw_explanation(explanation: Explanation, path: FilePath) -> None:
+    """Write a PNG: the characters, red for the label and blue against, then the glyphs' parts."""
+    lines = [
+        passage[start : start + _LINE]
+        for passage in explanation.passages
+        for start in range(0, len(passage), _LINE)
+    ]
+    parts = explanation.parts
+    columns = max([12, *map(len, lines)])
+    cell = 9 / max(columns, 16)
+    heights = [cell * max(len(lines), 1) + 0.1, *([1.3] if parts else [])]
+    with figure(explanation.text[:10_000], 9, sum(heights) + 0.5) as picture:
+        picture.suptitle(
+            f"{drawable(str(explanation.label))}  {explanation.probability:.1%}   "
+            "(red speaks for this label, blue against)"
+        )
+        panels = picture.subfigures(len(heights), height_ratios=heights, squeeze=False)[:, 0]
+        _draw_lines(panels[0].subplots(), explanation, lines, cell)
+        if parts:
+            panels[1].suptitle("The parts of each glyph that matter", size=10)
+            limit = max(np.abs(glyph.heat).max() for glyph in parts.values())
+            spare = (12 - len(parts)) / 2
+            ratios = [spare + 0.01, *[1] * len(parts), spare + 0.01]
+            grid = panels[1].add_gridspec(1, len(ratios), width_ratios=ratios)
+            for column, glyph in enumerate(parts.values(), 1):
+                _draw_parts(panels[1].add_subplot(grid[column]), glyph, limit)
+        save(picture, path)
+
+
+def _draw_lines(axes: Axes, explanation: Explanation, lines: list[range], cell: float) -> None:
+    limit = np.abs(explanation.weights).max(initial=0) or 1
+    shades = np.full((max(len(lines), 1), max(map(len, lines), default=1)), np.nan)
+    for row, line in enumerate(lines):
+        shades[row, : len(line)] = explanation.weights[line] / limit
+        for column, at in enumerate(line):
+            shown = drawable(explanation.text[at])
+            size = cell * (46 if len(shown) == 1 else 18)
+            axes.text(column, row, shown.replace("U+", "U+\n"), size=size, ha="center", va="center")
+    axes.imshow(_tint(shades))
+    axes.set_axis_off()
+
+
+def _draw_parts(axes: Axes, glyph: GlyphParts, limit: float) -> None:
+    paper = _tint(glyph.heat / limit)[..., :3]
+    axes.imshow(paper * (1 - glyph.bitmap[..., None] / 255), interpolation="bilinear")
+    axes.set(xticks=[], yticks=[], xlabel=glyph.main_half)
+
+
+def _tint(shades: np.ndarray) -> np.ndarray:
+    """Colours for -1..1, light enough for black ink."""
+    return _FOR_AND_AGAINST(0.5 + 0.32 * shades)
+
+
+@cache
+def _font() -> FontSet:
+    font_manager.fontManager.addfont(DEFAULT_FONT)
+    return FontSet()

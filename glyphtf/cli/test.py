@@ -1,0 +1,55 @@
+"""`glyphtf test`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from glyphtf.cli import common
+from glyphtf.cli.common import err, out
+from glyphtf.cli.terminal import printable, table
+from glyphtf.corpus import read_corpus
+from glyphtf.errors import InputError
+from glyphtf.files import check_writable
+
+
+def test(
+    model: common.Model,
+    data: common.Data,
+    as_json: common.AsJson = False,
+    report: Annotated[
+        Path | None, typer.Option(metavar="FILE.html", help="Also write a page with the mistakes.")
+    ] = None,
+    text_column: common.TextColumn = None,
+    label_column: common.LabelColumn = None,
+    encoding: common.Encoding = None,
+    label_separator: common.LabelSeparator = None,
+) -> None:
+    """Score a model: overall, by label, and on rare, unseen and look-alike characters."""
+    # Imported late: scikit-learn would slow the start of every other command.
+    from glyphtf.analysis.evaluation import evaluate
+    from glyphtf.analysis.report import write_report
+
+    if report:
+        if report.suffix.lower() not in (".html", ".htm"):
+            raise InputError(f"The report is a web page. End the name {report} in .html.")
+        check_writable(report)
+    corpus = read_corpus(
+        data,
+        text_column=text_column,
+        label_column=label_column,
+        encoding=encoding,
+        label_separator=label_separator,
+    )
+    err.print(printable(corpus.description))
+    evaluation = evaluate(common.load_model(model), corpus.texts, corpus.labels)
+    if warning := evaluation.warning():
+        err.print(warning)
+    if as_json:
+        print(json.dumps(evaluation.as_json(), ensure_ascii=False))
+    else:
+        out.print(table(evaluation.summary_table()), "", table(evaluation.label_table()))
+    if report:
+        write_report(evaluation, report, f"{model.name} on {Path(data).name}", corpus.description)
+        err.print(f"Wrote {report}.")
