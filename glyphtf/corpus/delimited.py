@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from glyphtf.corpus.decoding import MAX_FILE_BYTES, blocks
+from glyphtf.corpus.decoding import BLOCK_BYTES, MAX_FILE_BYTES, blocks
 from glyphtf.corpus.grid import Grid, arrange, filled_width
 from glyphtf.corpus.names import Request
 from glyphtf.errors import InputError
@@ -73,8 +73,10 @@ def _read_tidy(
 
 
 def _count(data: bytes, character: str) -> int:
-    """Several times faster than `bytes.count`."""
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(character)))
+    """Several times faster than `bytes.count`; the slices keep the temporary arrays in cache."""
+    array = np.frombuffer(data, np.uint8)
+    slices = np.array_split(array, len(array) // BLOCK_BYTES + 1)
+    return sum(int(np.count_nonzero(part == ord(character))) for part in slices)
 
 
 def _parse(data: bytes, delimiter: str, spaced: bool, path: Path) -> Iterator[list[str]]:
