@@ -10,8 +10,12 @@ import tensorflow as tf
 from glyphtf.errors import InputError
 from glyphtf.files import FilePath
 
-# How TensorFlow reports a full disk, and files that it may not write.
-_WRITE_ERRORS = (OSError, tf.errors.ResourceExhaustedError, tf.errors.PermissionDeniedError)
+_WRITE_ERRORS = (
+    OSError,
+    tf.errors.ResourceExhaustedError,  # a full disk or quota
+    tf.errors.OutOfRangeError,  # a limit on the size of a file
+    tf.errors.PermissionDeniedError,
+)
 
 
 class NewVersion:

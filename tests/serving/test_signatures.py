@@ -1,0 +1,164 @@
+"""Every architecture's export, in a process that has no glyphtf, Pillow, font or Python TF."""
+
+import functools
+import importlib
+import json
+
+import keras
+import numpy as np
+import pytest
+import tensorflow as tf
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import glyphtf
+from glyphtf.architectures import ARCHITECTURES
+from glyphtf.serving import export
+from glyphtf.serving.warmup import as_example
+
+every_architecture = pytest.mark.parametrize("name", ARCHITECTURES)
+assert_same = functools.partial(np.testing.assert_allclose, atol=1e-4, rtol=0, equal_nan=False)
+
+# TF Serving's model_servers/BUILD links `//tensorflow/core:tensorflow`, whose `all_kernels` in
+# core/BUILD holds these families on a CPU, and TF.Text's `ops_lib`, which holds `normalize_ops_cc`.
+# Python callbacks, XLA and cuDNN are other families.
+LINKED_FAMILIES = (
+    "array bitwise control_flow data_flow functional io list logging lookup math nn parsing "
+    "ragged_array ragged_conversion ragged_math resource_variable sparse string"
+)
+LINKED_TEXT_OPS = {"CaseFoldUTF8", "NormalizeUTF8"}
+
+
+def nodes(graph):
+    functions = graph.graph_def.library.function
+    return [*graph.graph_def.node, *(node for function in functions for node in function.node_def)]
+
+
+@every_architecture
+def test_only_ops_that_the_stock_server_links(served, name):
+    graph = served(name).graph
+    modules = (f"tensorflow.python.ops.gen_{family}_ops" for family in LINKED_FAMILIES.split())
+    linked = LINKED_TEXT_OPS.union(*(dir(importlib.import_module(module)) for module in modules))
+    assert not linked & {"CudnnRNNV3", "EagerPyFunc", "PyFunc", "XlaCallModule", "XlaLaunch"}
+    ops = {node.op for node in nodes(graph)}
+    assert "CaseFoldUTF8" in ops
+    assert ops - linked == set()
+    for part in [*nodes(graph), *graph.graph_def.library.function]:
+        assert not ("_XlaMustCompile" in part.attr and part.attr["_XlaMustCompile"].b)
+    assert not [node.name for node in nodes(graph) if "GPU" in node.device]
+
+
+@every_architecture
+def test_answers_as_the_model_does(served, trained, toy, name):
+    model, answers = trained(name), served(name)(toy.texts)
+    assert_same(answers["probabilities"], model.predict(toy.texts))
+    labels, scores = zip(*(best for (best,) in model.classify(toy.texts)), strict=True)
+    assert answers["label"].tolist() == list(labels)
+    assert set(labels) == {"体育", "経済", "정치"}
+    assert_same(answers["score"], scores)
+    listed = (served(name).folder / "assets.extra/labels.json").read_text(encoding="utf-8")
+    assert json.loads(listed) == model.labels
+
+
+@every_architecture
+@pytest.mark.parametrize("count", [0, 1, 3])
+def test_a_row_per_text(served, toy, name, count):
+    inputs = served(name).graph.signature_def["serving_default"].inputs
+    assert list(inputs) == ["text"]
+    assert inputs["text"].dtype == tf.string
+    assert tf.TensorShape(inputs["text"].tensor_shape).as_list() == [None]
+    shapes = {key: value.shape for key, value in served(name)(toy.texts[:count]).items()}
+    assert shapes == {"label": (count,), "score": (count,), "probabilities": (count, 3)}
+
+
+@every_architecture
+def test_equivalent_spellings_get_one_answer(served, trained, name):
+    decomposed = "\u1112\u1161\u11ab\u1100\u116e\u11a8\u110b\u1165"
+    odd = ["ＡＢＣ１２３", "ｶﾞｲﾄﾞ", decomposed, "葛\U000e0100城", "足\u200b球"]
+    plain = ["ABC123", "ガイド", "한국어", "葛城", "足球"]
+    expected = trained(name).predict(plain)
+    assert_same(trained(name).predict(odd), expected)
+    for texts in odd, plain:
+        assert_same(served(name)(texts)["probabilities"], expected)
+
+
+@every_architecture
+@pytest.mark.parametrize("text", ["", "好", "\0", b"\xff\xe5\xa5"])
+def test_short_texts_ignore_their_neighbours(served, trained, name, text):
+    expected = trained(name).predict([text])[0]
+    for neighbours in [], ["好", "足球株価국회" * 50]:
+        assert_same(served(name)([text, *neighbours])["probabilities"][0], expected)
+
+
+def test_unseen_characters_keep_their_own_shapes(served, trained):
+    rows = np.concatenate([served("visual")([text])["probabilities"] for text in "淸刋𠮷"])
+    assert_same(rows, trained("visual").predict(list("淸刋𠮷")))
+    assert min(np.abs(rows[i] - rows[i - 1]).max() for i in range(3)) > 1e-4
+
+
+@every_architecture
+def test_python_the_reloaded_model_and_the_export_agree(served, trained, saved, toy, name):
+    model, export, reloaded = trained(name), served(name), keras.saving.load_model(saved(name))
+    texts = st.text(st.sampled_from(toy.characters) | st.characters(codec="utf-8"), max_size=70)
+
+    @settings(max_examples=20, derandomize=True, deadline=None, database=None)
+    @given(texts, st.lists(texts, max_size=2), st.lists(texts, max_size=2))
+    def agree(text, before, after):
+        alone, batch = model.predict([text])[0], [*before, text, *after]
+        assert_same(reloaded.predict(batch)[len(before)], alone)
+        assert_same(export(batch)["probabilities"][len(before)], alone)
+
+    agree()
+
+
+@every_architecture
+def test_a_long_text_does_not_multiply_the_memory_of_others(served, name):
+    def memory(texts):
+        outputs = (output for node in served(name).trace(texts) for output in node.output)
+        return sum(o.tensor_description.allocation_description.requested_bytes for o in outputs)
+
+    long, short = ["足球株価국회" * 200], ["足球"] * 100
+    # Padding every text to the longest would take as much as a hundred long texts.
+    alone = memory(long) + memory(short) - memory(short[:1])
+    assert 0 < memory(long + short) < 1.2 * alone
+
+
+@pytest.mark.parametrize("name", ["visual", "early"])
+def test_holds_a_table_and_not_the_cnn(served, trained, name):
+    assert "Conv2D" not in {node.op for node in nodes(served(name).graph)}
+    reader = [trained(name).network.get_layer(layer) for layer in ("gru", "scores")]
+    size = sum(path.stat().st_size for path in served(name).folder.rglob("*"))
+    assert size < 4 * sum(layer.count_params() for layer in reader) + 400_000
+
+
+def test_classify_and_embed_signatures(served, trained, toy):
+    model, export = trained("lookup"), served("lookup")
+    definition = export.graph.signature_def["classify"]
+    assert definition.method_name == "tensorflow/serving/classify"
+    assert list(definition.inputs) == ["inputs"]
+    answers = export([as_example(text.encode()) for text in toy.texts], "classify")
+    assert answers.keys() == {"classes", "scores"}
+    assert answers["classes"].tolist() == [model.labels] * len(toy.texts)
+    assert_same(answers["scores"], model.predict(toy.texts))
+    assert_same(export(toy.texts, "embed")["embedding"], model.embed(toy.texts))
+    with pytest.raises(RuntimeError, match=r"text .* is required"):
+        export([tf.train.Example().SerializeToString()], "classify")
+
+
+def test_several_numbered_labels_in_mixed_precision(serve, toy, tmp_path):
+    labels = [[7, 20 + row % 2] for row in range(len(toy.texts))]
+    keras.config.set_dtype_policy("mixed_float16")
+    try:
+        model = glyphtf.TextClassifier.from_corpus(toy.texts, labels, "lookup")
+    finally:
+        keras.config.set_dtype_policy("float32")
+    served = serve(export(model, tmp_path))
+    answers = served(toy.texts)
+    assert_same(answers["probabilities"], model.portable_copy().predict(toy.texts))
+    assert answers["selected"].dtype == bool
+    assert answers["selected"].tolist() == (answers["probabilities"] >= 0.5).tolist()
+    assert set(answers["label"]) <= {"7", "20", "21"}
+    assert json.loads((served.folder / "assets.extra/labels.json").read_bytes()) == [7, 20, 21]
+    assert tf.float16 not in [
+        node.attr["T"].type for node in nodes(served.graph) if "T" in node.attr
+    ]
