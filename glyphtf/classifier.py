@@ -5,7 +5,7 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,17 +13,18 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from glyphtf import architectures, calibration, data, devices, serving
+from glyphtf import architectures, calibration, data, serving
+from glyphtf.analysis.explanations import Explanation, explain
 from glyphtf.architectures.base import Plan, Setup
 from glyphtf.errors import InputError
 from glyphtf.features.base import Features
 from glyphtf.files import FilePath, replacing
 from glyphtf.glyphs import FontPath, FontSet
 from glyphtf.labels import Label, LabelSet, as_rows
-from glyphtf.layers.fusion import to_probabilities
 from glyphtf.models.head import FUSION
 from glyphtf.models.inference import character_layers
 from glyphtf.text import as_strings, code_points, normalize, script_sample
+from glyphtf.trainer import TextTrainer
 
 FORMAT_VERSION = 1
 _PREDICTION_BATCH = 2048
@@ -32,7 +33,7 @@ logger = logging.getLogger("glyphtf")
 
 
 @keras.saving.register_keras_serializable("glyphtf")
-class TextClassifier(keras.Model):
+class TextClassifier(TextTrainer):
     """A numeric `network`, with the `features` and `labels` that connect it to raw text.
 
     Make one with `from_corpus` or `glyphtf.train`. `fit`, `evaluate` and `predict` take lists,
@@ -49,12 +50,7 @@ class TextClassifier(keras.Model):
         character_counts: Mapping[str, int],
         **kwargs: Any,
     ):
-        super().__init__(**kwargs)
-        self.network = network
-        self.features = features
-        self.label_set = label_set
-        self.architecture = architecture
-        self.plan = plan
+        super().__init__(network, features, label_set, architecture, plan, **kwargs)
         # Bypass Keras's tracking, which would walk thousands of entries at every save.
         object.__setattr__(self, "character_counts", dict(character_counts))
         self.built = True
@@ -91,6 +87,10 @@ class TextClassifier(keras.Model):
                 keeps its labels; new ones are added after them.
             **options: The architecture's own options.
         """
+        if keras.backend.backend() != "tensorflow":
+            raise InputError(
+                "Reading text needs KERAS_BACKEND=tensorflow. Only the layers run on others."
+            )
         architecture = base.architecture if base else architecture
         recipe = architectures.get(architecture)
         strings, rows = as_strings(texts), as_rows(labels)
@@ -123,125 +123,8 @@ class TextClassifier(keras.Model):
         return model
 
     @property
-    def labels(self) -> list[Label]:
-        """The labels, in the order of the probabilities."""
-        return list(self.label_set.names)
-
-    @property
-    def multi_label(self) -> bool:
-        return self.label_set.multi_label
-
-    @property
     def is_mixed_precision(self) -> bool:
         return any(layer.compute_dtype != "float32" for layer in self.network._flatten_layers())
-
-    def compile(
-        self, optimizer: Any = "auto", loss: Any = "auto", *, metrics: Any = "auto", **kwargs: Any
-    ) -> None:
-        """As in Keras, with the architecture's own optimizer, loss and metric as defaults."""
-        recipe = architectures.get(self.architecture)
-        if optimizer == "auto":
-            optimizer = recipe.optimizer()
-        if loss == "auto":
-            usual = "binary_crossentropy" if self.multi_label else "sparse_categorical_crossentropy"
-            loss = recipe.loss(self.multi_label) if recipe.loss else usual
-        if metrics == "auto" and self.multi_label:
-            metrics = [keras.metrics.F1Score("micro", threshold=0.5, name="micro_f1")]
-        elif metrics == "auto":
-            metrics = [keras.metrics.SparseCategoricalAccuracy(name="accuracy")]
-        super().compile(optimizer, loss, metrics=metrics, **kwargs)
-
-    def call(self, inputs: dict[str, Any], training: bool = False) -> Any:
-        """The probabilities; in training, all the network's outputs, for the branches' losses."""
-        outputs = self.network(inputs, training=training)
-        return outputs if training else outputs["probabilities"]
-
-    def compute_loss(
-        self,
-        x: Any = None,
-        y: Any = None,
-        y_pred: Any = None,
-        sample_weight: Any = None,
-        training: bool = True,
-    ) -> Any:
-        if not isinstance(y_pred, dict):
-            return super().compute_loss(x, y, y_pred, sample_weight, training)
-        # Each branch learns by itself: fused, the stronger one would starve the other.
-        losses = []
-        for logits in keras.ops.unstack(y_pred["logits"], axis=1):
-            probabilities = to_probabilities(logits, self.multi_label)
-            losses.append(super().compute_loss(x, y, probabilities, sample_weight, training))
-        return sum(losses) / len(losses)
-
-    def compute_metrics(self, x: Any, y: Any, y_pred: Any, sample_weight: Any = None) -> Any:
-        probabilities = y_pred["probabilities"] if isinstance(y_pred, dict) else y_pred
-        return super().compute_metrics(x, y, probabilities, sample_weight)
-
-    def fit(
-        self,
-        x: Any = None,
-        y: Any = None,
-        batch_size: int | None = None,
-        epochs: int | None = None,
-        verbose: Any = "auto",
-        callbacks: Sequence[keras.callbacks.Callback] | None = None,
-        validation_split: float = 0.0,
-        validation_data: Any = None,
-        shuffle: bool = True,
-        class_weight: Mapping[Label, float] | None = None,
-        sample_weight: Any = None,
-        **kwargs: Any,
-    ) -> keras.callbacks.History:
-        """As in Keras, on raw texts and labels.
-
-        `batch_size` and `epochs` default to the architecture's. `validation_split` holds out a
-        random share of each label, not the tail. `class_weight` is keyed by label.
-        """
-        if validation_split and validation_data is None:
-            if isinstance(x, tf.data.Dataset):
-                raise InputError("A dataset cannot be split. Pass `validation_data`.")
-            columns = [as_strings(x).numpy(), as_rows(y)]
-            columns += [] if sample_weight is None else [sample_weight]
-            held = data.holdout(columns[1], validation_split, seed=0, limit=len(columns[1]))
-            validation_data = tuple(data.select(column, held) for column in columns)
-            kept = tuple(data.select(column, ~held) for column in columns)
-            x, y, sample_weight = keras.utils.unpack_x_y_sample_weight(kept)
-        if validation_data is not None:
-            columns = (
-                validation_data if isinstance(validation_data, tuple | list) else [validation_data]
-            )
-            size = kwargs.pop("validation_batch_size", None) or batch_size
-            validation_data, steps = self._pipeline(*columns, batch_size=size)
-            kwargs["validation_steps"] = kwargs.get("validation_steps") or steps
-        batches, steps = self._pipeline(
-            x, y, sample_weight, batch_size, shuffle, class_weight, training=True
-        )
-        kwargs["steps_per_epoch"] = kwargs.get("steps_per_epoch") or steps
-        return super().fit(
-            batches,
-            epochs=self.plan.epochs if epochs is None else epochs,
-            verbose=verbose,
-            callbacks=[*architectures.get(self.architecture).callbacks(), *(callbacks or ())],
-            validation_data=validation_data,
-            shuffle=False,
-            **kwargs,
-        )
-
-    def evaluate(
-        self,
-        x: Any = None,
-        y: Any = None,
-        batch_size: int | None = None,
-        verbose: Any = "auto",
-        sample_weight: Any = None,
-        **kwargs: Any,
-    ) -> Any:
-        """As in Keras, on raw texts and labels."""
-        # `fit` passes on the validation data that it has already encoded.
-        if not kwargs.get("_use_cached_eval_dataset"):
-            x, steps = self._pipeline(x, y, sample_weight, batch_size)
-            kwargs["steps"] = kwargs.get("steps") or steps
-        return super().evaluate(x, verbose=verbose, **kwargs)
 
     def predict(self, x: Any, batch_size: int | None = None, verbose: Any = None) -> np.ndarray:
         """Probabilities, [texts, labels], in the order of `labels`."""
@@ -281,6 +164,10 @@ class TextClassifier(keras.Model):
             for character, normal in zip(characters, normalize(characters), strict=True)
         ]
         return np.concatenate([layer.encode(points) for layer in layers], axis=1)
+
+    def explain(self, text: str, label: Label | None = None) -> Explanation:
+        """Which characters, and which parts of their glyphs, speak for the likeliest label."""
+        return explain(self, text, label)
 
     def calibrate(self, texts: Iterable[str], labels: Iterable[Any]) -> None:
         """Fit the fusion weights and the temperature on texts that the model did not train on."""
@@ -338,59 +225,6 @@ class TextClassifier(keras.Model):
             dict(config["character_counts"]),
             name=config["name"],
         )
-
-    def get_compile_config(self) -> dict[str, Any]:
-        return {**super().get_compile_config(), "has_optimizer_state": self.optimizer.built}
-
-    def compile_from_config(self, config: dict[str, Any]) -> None:
-        # Keras would build the optimizer's slots, and then miss them in a finished model's file.
-        config = keras.saving.deserialize_keras_object(config)
-        has_state = config.pop("has_optimizer_state")
-        self.compile(**config)
-        if has_state:
-            self.optimizer.build(self.trainable_variables)
-
-    def _pipeline(
-        self,
-        x: Any,
-        y: Any = None,
-        sample_weight: Any = None,
-        batch_size: int | None = None,
-        shuffle: bool = False,
-        class_weight: Mapping[Label, float] | None = None,
-        training: bool = False,
-    ) -> tuple[Any, int | None]:
-        """Encoded batches, and the steps in an epoch where the batches cannot tell."""
-        batch_size = batch_size or self.plan.batch_size
-        share = -(-batch_size // self.distribute_strategy.num_replicas_in_sync)
-        batches = data.labelled_batches(x, y, sample_weight, self.label_set, share, shuffle)
-        encode = partial(
-            data.encoded,
-            features=self.features,
-            training=training,
-            static_shapes=self.jit_compile,
-            class_weights=self.label_set.weights(class_weight) if class_weight else None,
-        )
-        return devices.spread(batches, encode, self.distribute_strategy, training)
-
-    def _make_function(self, step_function: Callable[[Any], Any]) -> Callable[[Any], Any]:
-        if self.run_eagerly or self.steps_per_execution > 1:
-            return super()._make_function(step_function)
-        return devices.step_function(step_function, self.distribute_strategy, self.jit_compile)
-
-    def _maybe_symbolic_build(self, iterator: Any = None, data_batch: Any = None) -> None:
-        # A step that makes variables is traced twice, so make the metrics' ones without it.
-        def measure() -> None:
-            answers = tf.zeros((1, len(self.labels)))
-            self.compute_metrics(None, answers if self.multi_label else answers[:, 0], answers)
-
-        tf.function(lambda: self.distribute_strategy.run(measure)).get_concrete_function()
-
-    def make_train_function(self, force: bool = False) -> None:
-        if not self.optimizer.built:
-            with self.distribute_strategy.scope():
-                self.optimizer.build(self.trainable_variables)
-        super().make_train_function(force)
 
     def _on_strings(self, network: Callable[[dict[str, Any]], Any]) -> Callable[[tf.Tensor], Any]:
         """Trace text to output once, for every batch size and length."""

@@ -11,6 +11,7 @@ from typing import Any
 import keras
 
 from glyphtf import architectures, devices
+from glyphtf.analysis.tensorboard import TensorBoard
 from glyphtf.checkpoints import Checkpoints
 from glyphtf.classifier import TextClassifier
 from glyphtf.errors import InputError
@@ -139,10 +140,11 @@ class _Run:
         done = keeper.restore(model)
         if done:
             logger.info("Resuming %s after epoch %d.", model.architecture, done)
+        valid = self.split.valid if self.split.valid[1] else None
         callbacks = [keeper, *self.callbacks]
         if self.logdir and writes:
             folder = Path(self.logdir) / model.architecture
-            callbacks.append(keras.callbacks.TensorBoard(str(folder), write_graph=False))
+            callbacks.append(TensorBoard(folder, valid))
         if done < epochs and not keeper.out_of_patience:
             share = -(-batch_size // self.strategy.num_replicas_in_sync)
             model.fit(
@@ -151,7 +153,7 @@ class _Run:
                 epochs=epochs,
                 initial_epoch=done,
                 callbacks=callbacks,
-                validation_data=self.split.valid if self.split.valid[1] else None,
+                validation_data=valid,
                 **self.fit_options,
             )
         keeper.keep_best()

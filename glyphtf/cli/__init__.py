@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from glyphtf.cli import export, inspect, predict, train
+from glyphtf.cli import demo, explain, export, inspect, predict, similar, test, train
 from glyphtf.cli.common import err
 from glyphtf.errors import InputError
 
@@ -17,7 +17,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (inspect.inspect, train.train, predict.predict, export.export):
+for command in (
+    demo.demo,
+    inspect.inspect,
+    train.train,
+    test.test,
+    predict.predict,
+    export.export,
+    explain.explain,
+    similar.similar,
+):
     app.command()(command)
 
 

@@ -1,5 +1,6 @@
 """A progress bar for `fit`, on stderr."""
 
+import time
 from typing import Any
 
 import keras
@@ -17,6 +18,7 @@ class ProgressBar(keras.callbacks.Callback):
         self._bar = Progress(*columns, console=err, transient=True, disable=not err.is_terminal)
         self._task = self._bar.add_task("", total=self.params["steps"])
         self._bar.start()
+        self._start = time.perf_counter()
 
     def on_train_batch_end(self, batch: int, logs: dict[str, Any] | None = None) -> None:
         self._bar.update(self._task, completed=batch + 1)
@@ -24,7 +26,7 @@ class ProgressBar(keras.callbacks.Callback):
     def on_epoch_end(self, epoch: int, logs: dict[str, Any] | None = None) -> None:
         self.close()
         metrics = "  ".join(f"{name} {value:.4f}" for name, value in (logs or {}).items())
-        err.print(f"{self._title}  {metrics}")
+        err.print(f"{self._title}  {time.perf_counter() - self._start:.1f} s  {metrics}")
 
     def close(self) -> None:
         """Give the terminal its cursor back, also after an interruption."""

@@ -15,8 +15,8 @@ from glyphtf.corpus import Corpus, corpus_files, read_corpus
 from glyphtf.errors import InputError
 from glyphtf.files import check_writable
 
-# A glob of more than this is streamed shard by shard, instead of being read into memory.
-_STREAMED_BYTES = 20_000_000
+# Shards larger than this together are streamed, instead of being read into memory.
+_STREAMED_BYTES = 10_000_000
 
 
 def train(

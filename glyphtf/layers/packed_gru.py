@@ -28,6 +28,7 @@ class PackedGRU(keras.layers.Layer):
         self.units = units
         # A CPU server refuses an export that holds cuDNN ops.
         self.gru = keras.layers.GRU(units, use_cudnn=False, dtype=self.dtype_policy)
+        self.gru.supports_masking = True  # or Keras warns that the last state has no mask
 
     def build(self, vectors_shape: tuple[int, ...], rows_shape: tuple[int, ...]) -> None:
         self.gru.build((*rows_shape, vectors_shape[-1]))

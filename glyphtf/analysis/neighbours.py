@@ -1,0 +1,37 @@
+"""The characters that a trained model holds to be alike."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from glyphtf.errors import InputError
+from glyphtf.models.inference import character_layers
+from glyphtf.text import normalize
+
+if TYPE_CHECKING:
+    from glyphtf.classifier import TextClassifier
+
+
+def nearest(
+    model: "TextClassifier", character: str, k: int = 10, among: Iterable[str] | None = None
+) -> list[tuple[str, float]]:
+    """The `k` characters whose vectors are closest to `character`'s, with their cosines.
+
+    They come from `among`, or else from every character that the model tells apart.
+    """
+    if len(character) != 1:
+        raise InputError(f"Expected one character but got {character!r}.")
+    [target] = model.embed_characters(character)
+    layers = character_layers(model.network)
+    known = [chr(point) for point in np.unique(np.concatenate([x.code_points for x in layers]))]
+    [normal] = normalize([character])
+    if normal not in known:
+        raise InputError(f"The model has no vector of its own for {character!r}.")
+    candidates = known if among is None else list(among)
+    forms = zip(candidates, normalize(candidates), strict=True)
+    others = [other for other, form in forms if other == form != normal]
+    vectors = model.embed_characters(others)
+    lengths = np.linalg.norm(vectors, axis=1) * np.linalg.norm(target)
+    cosines = vectors @ target / np.maximum(lengths, 1e-12)
+    return [(others[row], float(cosines[row])) for row in np.argsort(-cosines)[:k]]

@@ -1,0 +1,177 @@
+import json
+import os
+import subprocess
+import sys
+import unicodedata
+import zipfile
+
+import keras
+import numpy as np
+import pandas as pd
+import pytest
+import tensorflow as tf
+
+import glyphtf
+from glyphtf import InputError, TextClassifier
+from glyphtf.architectures import ARCHITECTURES
+
+every_architecture = pytest.mark.parametrize("name", ARCHITECTURES)
+
+
+@pytest.fixture(scope="module")
+def small(toy):
+    """One quick model for the tests of `fit`, each of which starts from the same weights."""
+    keras.utils.set_random_seed(0)
+    model = TextClassifier.from_corpus(toy.texts, toy.labels, "lookup", max_length=2)
+    return model, model.get_weights()
+
+
+@pytest.fixture
+def model(small):
+    small[0].set_weights(small[1])
+    return small[0]
+
+
+@every_architecture
+def test_answers_do_not_depend_on_the_batch(trained, name):
+    texts = ["", "好", "足球" * 150, "\0", " "]
+    together = trained(name).predict(texts)
+    np.testing.assert_allclose(together.sum(axis=1), 1, atol=1e-5)
+    alone = np.concatenate([trained(name).predict([text]) for text in texts])
+    np.testing.assert_allclose(together, alone, atol=1e-4)
+    assert trained(name).predict([]).shape == (0, 3)
+    assert trained(name).classify([]) == []
+
+
+@every_architecture
+def test_equivalent_spellings_get_one_answer(trained, name):
+    first = ["ＡＢＣ１２３", "ｶﾞｲﾄﾞ", "한국어", "葛\U000e0100城", "足\u200b球"]
+    second = ["ABC123", "ガイド", unicodedata.normalize("NFD", "한국어"), "葛城", "足球"]
+    np.testing.assert_allclose(trained(name).predict(first), trained(name).predict(second), 0, 1e-6)
+
+
+@every_architecture
+def test_a_million_characters_get_an_answer(trained, name):
+    assert np.isfinite(trained(name).predict(["足球 " * 333_334, "好"])).all()
+
+
+def test_every_architecture_reloads_in_a_new_process_under_the_c_locale(
+    trained, saved, toy, tmp_path
+):
+    odd = ["足\u3000球", "株\n価", "국\u2028회", ""]
+    model = glyphtf.train(toy.texts + odd, [*toy.labels, *toy.labels[:4]], "lookup", epochs=1)
+    model.save(tmp_path / "odd.keras")
+    models = {str(saved(name)): trained(name) for name in ARCHITECTURES}
+    models[str(tmp_path / "odd.keras")] = model
+    texts = [*odd, "淸刋𠮷", "足球比赛"]
+    script = (
+        "import json, sys, warnings, glyphtf, keras\n"
+        "warnings.simplefilter('error', UserWarning)\n"
+        "paths, texts = json.load(sys.stdin)\n"
+        "models = map(keras.saving.load_model, paths)\n"
+        "print(json.dumps([[m.labels, m.predict(texts).tolist()] for m in models]))"
+    )
+    result = subprocess.run(
+        [sys.executable, "-c", script],
+        input=json.dumps([list(models), texts]),
+        env={**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"},
+        capture_output=True,
+        text=True,
+    )
+    assert result.returncode == 0, result.stderr
+    for original, (labels, answers) in zip(models.values(), json.loads(result.stdout), strict=True):
+        assert labels == original.labels
+        np.testing.assert_allclose(answers, original.predict(texts), atol=1e-4)
+
+
+@pytest.mark.parametrize("kind", [list, np.array, pd.Series, tf.constant, "rows", "batches"])
+def test_fit_takes_every_kind_of_column(model, toy, kind):
+    texts, labels = [*toy.texts, ""], [*toy.labels, "体育"]
+    if isinstance(kind, str):
+        rows = tf.data.Dataset.from_tensor_slices((texts, labels)).shuffle(99, seed=0)
+        columns = [rows.batch(8) if kind == "batches" else rows]
+        validation = columns[0]
+    else:
+        columns = validation = (kind(texts), kind(labels))
+    history = model.fit(*columns, batch_size=8, epochs=3, validation_data=validation, verbose=0)
+    assert history.history["val_accuracy"][-1] > 0.9
+    assert np.isfinite(history.history["loss"]).all()
+    assert model.evaluate(*columns, verbose=0, return_dict=True)["accuracy"] > 0.9
+    assert model.predict(columns[0]).shape == (61, 3)
+
+
+def test_validation_split_is_not_the_tail_of_a_sorted_corpus(model, toy):
+    history = model.fit(toy.texts, toy.labels, 8, 3, verbose=0, validation_split=0.33)
+    assert history.history["val_accuracy"][-1] > 0.8
+
+
+def test_class_and_sample_weights_scale_the_loss(model, toy):
+    def loss(**weights):
+        start = model.get_weights()
+        history = model.fit(toy.texts, toy.labels, 60, 1, verbose=0, **weights).history
+        model.set_weights(start)
+        return history["loss"][0]
+
+    by_row = loss(sample_weight=[4 if label == "経済" else 1 for label in toy.labels])
+    assert by_row == pytest.approx(2 * loss(), rel=0.05)
+    assert loss(class_weight={"経済": 4}) == pytest.approx(by_row, rel=1e-4)
+    assert loss(class_weight={1: 4}) == pytest.approx(by_row, rel=1e-4)
+
+
+def test_predictions_follow_the_weights(model, toy):
+    before = model.predict(toy.texts)
+    model.fit(toy.texts, toy.labels, epochs=1, verbose=0)
+    assert not np.allclose(model.predict(toy.texts), before)
+
+
+def test_calibration_undoes_overconfidence(model, toy):
+    model.fit(toy.texts, toy.labels, 8, 8, verbose=0)
+    noisy = [label if row % 2 else "体育" for row, label in enumerate(toy.labels)]
+    before = model.evaluate(toy.texts, noisy, verbose=0)[0]
+    model.calibrate(toy.texts, noisy)
+    assert model.evaluate(toy.texts, noisy, verbose=0)[0] < 0.8 * before
+
+
+def test_classify_ranks(trained):
+    model = trained("lookup")
+    [ranked] = model.classify(["足球比赛"], k=9)
+    assert [score for _, score in ranked] == sorted(model.predict(["足球比赛"])[0], reverse=True)
+    assert model.classify(["足球比赛"]) == [ranked[:1]]
+    assert ranked[0][0] == "体育"
+    assert model.embed(["足球", ""]).shape == (2, 400)
+
+
+def test_mistakes_are_named(model, toy):
+    with pytest.raises(InputError, match="'其他' is not one of"):
+        model.fit(["好"], ["其他"])
+    with pytest.raises(InputError, match="2 texts but 1 labels"):
+        model.fit(["好", "好"], ["体育"])
+    with pytest.raises(InputError, match="Choose from"):
+        TextClassifier.from_corpus(toy.texts, toy.labels, "bert")
+
+
+def test_missing_glyphs_and_unread_text_are_reported(caplog):
+    TextClassifier.from_corpus(["\U0002a6d5" * 50, "好"], ["a", "b"], "lookup")
+    assert "U+2A6D5" in caplog.text
+    assert "first 10 characters" in caplog.text
+
+
+def rewritten(source, target, old, new):
+    with zipfile.ZipFile(source) as original, zipfile.ZipFile(target, "w") as copy:
+        for name in original.namelist():
+            content = original.read(name)
+            copy.writestr(name, content.replace(old, new) if name == "config.json" else content)
+    return target
+
+
+def test_a_newer_format_is_refused(saved, tmp_path):
+    versions = b'"format_version": 1', b'"format_version": 99'
+    with pytest.raises(InputError, match="Upgrade glyphtf"):
+        glyphtf.load_model(rewritten(saved("lookup"), tmp_path / "new.keras", *versions))
+
+
+def test_loading_runs_no_code_from_the_file(tmp_path):
+    layer = keras.layers.Lambda(lambda x: x, output_shape=(1,))
+    keras.Sequential([keras.Input((1,)), layer]).save(tmp_path / "code.keras")
+    with pytest.raises(InputError, match="Cannot load"):
+        glyphtf.load_model(tmp_path / "code.keras")
