@@ -158,7 +158,9 @@ def _variants(
     points = np.intersect1d(table.code_points, np.concatenate([[ord(character)], *numbers]))
     variants = np.repeat(_rows(table, points)[None], len(rows), axis=0)
     variants[:, np.searchsorted(points, ord(character)) + 1] = rows
-    return [(tf.constant(points, table.keys.dtype), tf.constant(variant)) for variant in variants]
+    # The table still believes in its full size, so a last key keeps its search within these.
+    keys = tf.constant(np.append(points, np.inf), table.keys.dtype)
+    return [(keys, tf.constant(variant)) for variant in variants]
 
 
 def _with_rows(network: Callable[[Any], Any], tables: list[CharacterTable]) -> Callable[..., Any]:

@@ -67,6 +67,6 @@ def _strongest(explanation: Explanation) -> list[list[str]]:
         character = explanation.text[at]
         glyph = explanation.parts.get(character)
         weight = f"{explanation.weights[at]:+.3f}"
-        half = glyph.main_half if glyph else ""
+        half = f"{glyph.main_half} {glyph.halves[glyph.main_half]:+.3f}" if glyph else ""
         rows.append([character.replace(" ", "␣"), str(at + 1), weight, half])
     return rows if explanation.parts else [row[:-1] for row in rows]

@@ -78,3 +78,7 @@ def test_the_part_that_decides_the_label_is_found():
     model = glyphtf.train(texts, labels, "visual", valid=(texts, labels), **options)
     halves = [explain(model, text).parts[text].halves for text in metal[:4]]
     assert all(half["left"] > max(half["right"], 0) for half in halves)
+
+
+def test_a_character_without_a_glyph_has_no_parts_and_spoils_no_others(trained):
+    assert set(explain(trained("visual"), "足球🫠").parts) == {"足", "球"}
