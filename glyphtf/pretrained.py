@@ -1,0 +1,71 @@
+"""The glyph encoder that ships with the package, its vectors, and look-alikes by them."""
+
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+
+import keras
+import numpy as np
+
+from glyphtf.errors import InputError
+from glyphtf.glyphs import DEFAULT_FONT, FontSet
+from glyphtf.models.glyph_encoder import GLYPH_SIZE, VECTOR_SIZE, glyph_encoder
+
+_BATCH = 512
+
+
+def load_encoder() -> keras.Model:
+    """The pretrained encoder: bitmaps [n, 32, 32, 1] in 0..1 -> unit vectors [n, 64].
+
+    Example:
+        points = keras.Input((), dtype="int32")
+        vectors = load_encoder()(glyphtf.layers.GlyphRender(size=32)(points))
+    """
+    encoder = glyph_encoder()
+    encoder.set_weights([_asset()[f"weight_{n:02}"] for n in range(len(encoder.weights))])
+    return encoder
+
+
+def glyph_vectors(code_points: Iterable[int], fonts: FontSet | None = None) -> np.ndarray:
+    """Unit vectors [characters, 64]; zeros for a character that is blank or missing.
+
+    The default font's vectors ship with the package and serve all its faces, which the encoder
+    is trained to treat alike. Any other font is drawn and run through the encoder.
+    """
+    points = np.fromiter(code_points, dtype="int32")
+    vectors = np.zeros((len(points), VECTOR_SIZE), dtype="float32")
+    if fonts is None or fonts.paths == [DEFAULT_FONT]:
+        known = np.isin(points, _asset()["code_points"])
+        rows = np.searchsorted(_asset()["code_points"], points[known])
+        vectors[known] = _asset()["vectors"][rows]
+        return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1)
+    encoder = load_encoder()
+    for start in range(0, len(points), _BATCH):
+        bitmaps = fonts.render(points[start : start + _BATCH], GLYPH_SIZE)
+        encoded = keras.ops.convert_to_numpy(encoder(bitmaps[..., None] / np.float32(255)))
+        vectors[start : start + _BATCH] = encoded * bitmaps.any(axis=(1, 2))[:, None]
+    return vectors
+
+
+def similar(character: str, k: int = 10, fonts: FontSet | None = None) -> list[tuple[str, float]]:
+    """The `k` characters of the fonts that look most like `character`, with their cosines."""
+    if len(character) != 1:
+        raise InputError(f"Expected one character but got {character!r}.")
+    if k < 1:
+        raise InputError(f"The number of neighbours must be at least 1, not {k}.")
+    [target] = glyph_vectors([ord(character)], fonts)
+    if not target.any():
+        raise InputError(
+            f"The font has no visible glyph for {character!r} (U+{ord(character):04X}). "
+            "Give a font that has one."
+        )
+    points = _asset()["code_points"] if fonts is None else fonts.code_points
+    points = points[points != ord(character)]
+    cosines = glyph_vectors(points, fonts) @ target
+    return [(chr(points[row]), float(cosines[row])) for row in np.argsort(-cosines)[:k]]
+
+
+@cache
+def _asset() -> dict[str, np.ndarray]:
+    with files("glyphtf").joinpath("assets/glyph_encoder.npz").open("rb") as file:
+        return dict(np.load(file))
