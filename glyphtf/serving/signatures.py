@@ -35,11 +35,12 @@ def write_saved_model(model: "TextClassifier", folder: Path) -> None:
     strings = tf.TensorSpec([None], tf.string)
     traced = tf.function(input_signature=[strings], autograph=False)
 
-    # Traced and stored once. Loading inlines it, and prunes what a signature does not return.
-    @traced
-    def run(text: tf.Tensor) -> Outputs:
+    def compute(text: tf.Tensor) -> Outputs:
         with keras.StatelessScope([(weight, tf.constant(value)) for weight, value in small]):
             return network(model.features.encode(code_points(text)))
+
+    # Traced and stored once. Loading inlines it, and prunes what a signature does not return.
+    run = traced(compute).get_concrete_function()
 
     @traced
     def predict(text: tf.Tensor) -> Outputs:
@@ -63,7 +64,7 @@ def write_saved_model(model: "TextClassifier", folder: Path) -> None:
 
     # Tracking the model would also save its bitmaps, its CNN and its optimizer's state.
     root = tf.Module()
-    root.weights = list(run.get_concrete_function().variables)
+    root.weights = list(run.variables)
     root.resources = model.features.resources()
     tf.saved_model.save(root, str(folder), {PREDICT: predict, CLASSIFY: classify, EMBED: embed})
     _mark_classify(folder)

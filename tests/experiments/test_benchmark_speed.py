@@ -1,0 +1,18 @@
+from types import SimpleNamespace
+
+import pytest
+
+import benchmark_speed
+
+
+@pytest.mark.parametrize(("per_text", "sizes"), [(0.001, [1, 32, 1024]), (0.1, [1, 32])])
+def test_rates_leave_out_warming_up_and_very_slow_calls(monkeypatch, per_text, sizes):
+    clock, seen = SimpleNamespace(now=0.0, perf_counter=lambda: clock.now), set()
+
+    def predict(texts):
+        clock.now += per_text * len(texts) + 0.5 * (len(texts) not in seen)
+        seen.add(len(texts))
+
+    monkeypatch.setattr(benchmark_speed, "time", clock)
+    rates = benchmark_speed.rates(predict, ["好", "語"], seconds=5)
+    assert rates == pytest.approx(dict.fromkeys(sizes, 1 / per_text))
