@@ -33,8 +33,9 @@ class SVM:
             if self.binarizer:
                 model = OneVsRestClassifier(model)
                 return model.fit(features, self.binarizer.transform(train.labels))
+            model.fit(features, train.labels)
             # Prediction copies the weights at every call unless they lie in this order.
-            model.fit(features, train.labels).coef_ = np.asfortranarray(model.coef_)
+            model.coef_ = np.asfortranarray(model.coef_)
             return model
 
         def score(model: Any) -> float:

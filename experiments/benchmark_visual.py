@@ -1,9 +1,7 @@
 """Time a training step of `visual` beside the same model written plainly, and beside `lookup`."""
 
 import argparse
-import statistics
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -16,9 +14,9 @@ import liu_runs
 from glyphtf.layers import GlyphRender
 from glyphtf.models import liu
 from glyphtf.text import as_strings, code_points
-from harness import DataSet, machine, markdown_table, run, write_block
+from harness import REPEATS, DataSet, machine, markdown_table, medians, run, stepper, write_block
 
-_BATCH, _REPEATS, _EXPORT_BATCH = 400, 5, 1024
+_BATCH, _EXPORT_BATCH = 400, 1024
 
 
 def plain_visual(glyphs: GlyphRender, label_count: int) -> keras.Model:
@@ -50,24 +48,6 @@ def glyphs_of(model: glyphtf.TextClassifier) -> GlyphRender:
     return model.network.get_layer("characters").encoder.layers[1]
 
 
-def _medians(jobs: dict[str, Callable[[], Any]], steps: dict[str, int]) -> dict[str, float]:
-    """Seconds a step. The jobs take turns, so that a slow moment falls on all alike."""
-    seconds: dict[str, list[float]] = {name: [] for name in jobs}
-    for _ in range(_REPEATS + 1):
-        for name, job in jobs.items():
-            start = time.perf_counter()
-            for _ in range(steps[name]):
-                job()
-            seconds[name].append((time.perf_counter() - start) / steps[name])
-    return {name: statistics.median(times[1:]) for name, times in seconds.items()}
-
-
-def _stepper(model: keras.Model, batches: tf.data.Dataset) -> Callable[[], Any]:
-    model.make_train_function()
-    iterator = iter(batches.repeat())
-    return lambda: model.train_function(iterator)
-
-
 def _measure(data: DataSet) -> list[str]:
     texts, labels = data.columns("train")
     models = {n: glyphtf.TextClassifier.from_corpus(texts, labels, n) for n in ("lookup", "visual")}
@@ -76,16 +56,16 @@ def _measure(data: DataSet) -> list[str]:
     batches = rows.shuffle(len(texts), seed=0).batch(_BATCH).take(50)
     batches = batches.map(lambda x, y: (visual.features.encode(code_points(x)), y)).cache()
     list(batches)
-    jobs = {name: _stepper(model, batches) for name, model in models.items()}
+    jobs = {name: stepper(model, batches) for name, model in models.items()}
     plain = plain_visual(glyphs_of(visual), len(visual.labels))
-    jobs["plain"] = _stepper(plain, batches.map(lambda x, y: (x["points"], y)))
-    step = _medians(jobs, {"lookup": 8, "visual": 8, "plain": 2})
+    jobs["plain"] = stepper(plain, batches.map(lambda x, y: (x["points"], y)))
+    step = medians(jobs, {"lookup": 8, "visual": 8, "plain": 2})
 
     sample = as_strings(data["test"].texts[:_EXPORT_BATCH])
     with tempfile.TemporaryDirectory() as folder:
         exports = {n: tf.saved_model.load(m.export(Path(folder) / n)) for n, m in models.items()}
     calls = {name: _caller(export, sample) for name, export in exports.items()}
-    served = _medians(calls, dict.fromkeys(calls, 10))
+    served = medians(calls, dict.fromkeys(calls, 10))
     return [
         data.name,
         *(f"{1000 * step[name]:.0f} ms" for name in ("plain", "visual", "lookup")),
@@ -105,11 +85,11 @@ def main() -> None:
     parser.add_argument("--languages", nargs="+", default=["ko", "zh_traditional"])
     parser.add_argument("--page", type=Path, help="also write the table into this Markdown page")
     options = parser.parse_args()
-    folder = options.data or liu_runs.download(options.languages)
+    languages, folder = liu_runs.locate(options.languages, options.data)
     header = ["data", "plain `visual`", "`visual`", "`lookup`", "plain ÷ `visual`"]
     header += ["`visual` ÷ `lookup`, step", "`visual` ÷ `lookup`, export"]
-    rows = [_measure(liu_runs.load(language, folder)) for language in options.languages]
-    table = f"{markdown_table(header, rows)}\n\nMedians of {_REPEATS}; {machine()}."
+    rows = [_measure(liu_runs.load(language, folder)) for language in languages]
+    table = f"{markdown_table(header, rows)}\n\nMedians of {REPEATS}; {machine()}."
     print(table)
     if options.page:
         write_block(options.page, "visual", table)

@@ -5,14 +5,18 @@ import json
 import os
 import platform
 import re
+import statistics
 import sys
+import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import keras
 import numpy as np
+import tensorflow as tf
 from scipy.stats import binomtest
 
 import glyphtf
@@ -23,6 +27,7 @@ from glyphtf.files import replacing
 ROOT = Path(__file__).resolve().parent.parent
 RUNS = ROOT / "runs"
 DOCS = ROOT / "docs"
+REPEATS = 5
 
 
 @dataclass
@@ -78,6 +83,24 @@ def paired_p_value(first: Any, second: Any) -> float:
     first, second = np.asarray(first, bool), np.asarray(second, bool)
     wins, losses = int((first & ~second).sum()), int((second & ~first).sum())
     return float(binomtest(wins, wins + losses).pvalue) if wins + losses else 1.0
+
+
+def medians(jobs: dict[str, Callable[[], Any]], steps: dict[str, int]) -> dict[str, float]:
+    """Seconds a step. The jobs take turns, so that a slow moment falls on all alike."""
+    seconds: dict[str, list[float]] = {name: [] for name in jobs}
+    for _ in range(REPEATS + 1):
+        for name, job in jobs.items():
+            start = time.perf_counter()
+            for _ in range(steps[name]):
+                job()
+            seconds[name].append((time.perf_counter() - start) / steps[name])
+    return {name: statistics.median(times[1:]) for name, times in seconds.items()}
+
+
+def stepper(model: keras.Model, batches: tf.data.Dataset) -> Callable[[], Any]:
+    model.make_train_function()
+    iterator = iter(batches.repeat())
+    return lambda: model.train_function(iterator)
 
 
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

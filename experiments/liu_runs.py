@@ -51,6 +51,21 @@ def download(languages: list[str], source: str = SOURCE) -> Path:
     return cache
 
 
+def locate(
+    languages: list[str] | None, folder: Path | None, source: str = SOURCE
+) -> tuple[list[str], Path]:
+    """The languages to run, by default all that there are, and the folder that holds them."""
+    wanted = [language for language in LANGUAGES if language in (languages or LANGUAGES)]
+    folder = folder or download(wanted, source)
+    present = languages_in(folder)
+    if not present or not set(languages or ()) <= set(present):
+        raise InputError(
+            f"{folder} has data for {', '.join(present) or 'no language'}. Each language needs "
+            "LANGUAGE_{train,val,test}.txt or wiki_LANGUAGE/{train,val,test}.tsv.gz."
+        )
+    return [language for language in wanted if language in present], folder
+
+
 def load(language: str, folder: Path) -> DataSet:
     """Read `wiki_LANGUAGE/SPLIT.tsv.gz`, or the authors' `LANGUAGE_SPLIT.txt`."""
     name = f"wiki_{language}"

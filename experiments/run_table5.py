@@ -12,7 +12,6 @@ import numpy as np
 
 import liu_runs
 from baselines import SVM
-from glyphtf.errors import InputError
 from harness import ROOT, RUNS, DataSet, cached, markdown_table, paired_p_value, run, write_block
 from liu_runs import LANGUAGES, MODELS, Runs
 
@@ -30,16 +29,9 @@ _TITLES_A_SECOND = 1500
 
 def main(arguments: Sequence[str] | None = None) -> None:
     options = _parse(arguments)
-    languages = [language for language in LANGUAGES if language in (options.languages or LANGUAGES)]
-    folder = options.data or liu_runs.download(languages, options.source)
-    present = liu_runs.languages_in(folder)
-    if not present or not set(options.languages or ()) <= set(present):
-        raise InputError(
-            f"{folder} has data for {', '.join(present) or 'no language'}. Each language needs "
-            "LANGUAGE_{train,val,test}.txt or wiki_LANGUAGE/{train,val,test}.tsv.gz."
-        )
+    languages, folder = liu_runs.locate(options.languages, options.data, options.source)
     plan = {}
-    for language in (language for language in languages if language in present):
+    for language in languages:
         data = liu_runs.load(language, folder)
         share = min(1.0, _QUICK_TITLES / len(data["train"])) if options.quick else 1.0
         epochs = options.epochs or (_QUICK_EPOCHS if options.quick else liu_runs.EPOCHS)

@@ -12,12 +12,22 @@ __all__ = ["InputError", "layers", "models"]
 if find_spec("tensorflow"):
     import_tensorflow_quietly()
 
+    from glyphtf import gdce, pretrained
     from glyphtf.analysis.tensorboard import TensorBoard
     from glyphtf.classifier import TextClassifier
     from glyphtf.corpus import Corpus, read_corpus
     from glyphtf.loading import load_model
     from glyphtf.training import train
 
-    __all__ += ["Corpus", "TensorBoard", "TextClassifier", "load_model", "read_corpus", "train"]
+    __all__ += [
+        "Corpus",
+        "TensorBoard",
+        "TextClassifier",
+        "gdce",
+        "load_model",
+        "pretrained",
+        "read_corpus",
+        "train",
+    ]
 
 from glyphtf import layers, models

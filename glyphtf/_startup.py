@@ -20,3 +20,4 @@ def import_tensorflow_quietly() -> None:
     finally:
         os.dup2(stderr, 2)
         os.close(stderr)
+        del os.environ["TF_CPP_MIN_LOG_LEVEL"]

@@ -103,6 +103,7 @@ class TextClassifier(TextTrainer):
             raise InputError(f"The maximum length must be at least 1, not {max_length}.")
         setup = Setup(
             points=points,
+            targets=label_set.encode(rows),
             examples=examples or len(rows),
             label_count=len(label_set),
             multi_label=label_set.multi_label,

@@ -18,6 +18,8 @@ class Setup:
 
     points: tf.RaggedTensor
     """The normalised training texts, or a sample of them if they are streamed."""
+    targets: np.ndarray
+    """For each of those texts its label's position, or with several labels a row of 0 and 1."""
     examples: int
     label_count: int
     multi_label: bool
