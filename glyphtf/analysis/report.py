@@ -41,7 +41,7 @@ def _font(text: str) -> str:
     with TTCollection(DEFAULT_FONT, lazy=True) as faces:
         font = next(face for face in faces if face["name"].getBestFamilyName() == name)
         options = subset.Options(layout_features=[], hinting=False)
-        options.drop_tables += ["GSUB", "GPOS", "BASE", "VORG", "vhea", "vmtx"]
+        options.drop_tables += ["GSUB", "GPOS", "BASE"]
         subsetter = subset.Subsetter(options)
         subsetter.populate(unicodes=[ord(character) for character in text if character > "\u10ff"])
         subsetter.subset(font)

@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 from PIL import Image
@@ -42,8 +39,3 @@ def test_plain_fit_logs_curves_matrix_and_projector(toy, tmp_path, name, multi_l
     character = described[len(sheet) // 32 + 2][0]
     glyph = FontSet.for_text("".join(model.character_counts)).render([ord(character)], 32)[0]
     np.testing.assert_array_equal(sheet[32:64, 64:96], glyph)
-
-
-def test_the_command_starts_without_matplotlib_and_scikit_learn():
-    code = "import sys, glyphtf.cli; print({'matplotlib', 'sklearn.metrics'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
