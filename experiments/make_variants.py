@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from scipy.cluster.hierarchy import DisjointSet
+
 from unihan import DEFAULT_FOLDER, Unihan, read_equivalent_ideographs, read_unihan, referenced
 
 ASSET = Path(__file__).parents[1] / "glyphtf" / "assets" / "variants.txt"

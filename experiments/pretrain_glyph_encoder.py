@@ -14,10 +14,10 @@ from pathlib import Path
 import keras
 import numpy as np
 import tensorflow as tf
-from unihan import DEFAULT_FOLDER, Unihan, read_unihan, referenced
 
 from glyphtf.glyphs import FontSet
 from glyphtf.models.glyph_encoder import GLYPH_SIZE, VECTOR_SIZE, glyph_encoder
+from unihan import DEFAULT_FOLDER, Unihan, read_unihan, referenced
 
 ASSET = Path(__file__).parents[1] / "glyphtf" / "assets" / "glyph_encoder.npz"
 BATCH = 256

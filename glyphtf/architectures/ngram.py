@@ -1,0 +1,128 @@
+"""`ngram`, and `hybrid`, the default, which also reads the characters' shapes."""
+
+import math
+
+import keras
+import numpy as np
+
+from glyphtf import pretrained
+from glyphtf.architectures.base import Architecture, Plan, Setup
+from glyphtf.errors import InputError
+from glyphtf.features import views
+from glyphtf.features.base import Features
+from glyphtf.features.hybrid import HybridFeatures
+from glyphtf.features.lookalikes import candidate_table
+from glyphtf.features.ngrams import NGrams
+from glyphtf.features.vocabulary import Vocabulary, count_ngrams
+from glyphtf.layers.character_table import CharacterTable
+from glyphtf.models import ngram as models
+from glyphtf.row_adagrad import RowAdagrad
+
+_VOCABULARY_BYTES = 27_000_000
+_BYTES_BESIDE_A_ROW = 20  # key, count, importance, accumulator
+
+
+def _build_ngram(setup: Setup, vocabulary_size: int | None = None) -> tuple[Features, keras.Model]:
+    """Build the n-gram model.
+
+    Args:
+        vocabulary_size: The most n-grams to keep. The default keeps the model file under 40 MB.
+    """
+    return _ngram(setup, _count(setup, vocabulary_size), setup.max_length)
+
+
+def _build_hybrid(
+    setup: Setup, vocabulary_size: int | None = None, glyphs: bool = True
+) -> tuple[Features, keras.Model]:
+    """Build the default model.
+
+    Args:
+        vocabulary_size: As for `ngram`.
+        glyphs: If false, leave out all that comes from glyphs, to measure what they add.
+    """
+    vocabulary = _count(setup, vocabulary_size)
+    table = _glyph_table(setup) if glyphs else None
+    points, counts = vocabulary.characters()
+    learned = points[(counts > 1) & (points != views.MARK)]
+    characters = models.character_encoder([0, *learned], table)
+    return _hybrid(setup, vocabulary, setup.max_length, characters)
+
+
+def _extend_ngram(
+    setup: Setup, old: Features, trained: keras.Model
+) -> tuple[Features, keras.Model]:
+    features, network = _ngram(setup, _count(setup, base=old), setup.max_length or old.max_length)
+    return features, _start_from(trained, network)
+
+
+def _extend_hybrid(
+    setup: Setup, old: Features, trained: keras.Model
+) -> tuple[Features, keras.Model]:
+    features, network = _hybrid(
+        setup,
+        _count(setup, base=old),
+        setup.max_length or old.max_length,
+        trained.get_layer(models.CHARACTERS),
+    )
+    return features, _start_from(trained, network)
+
+
+def _ngram(
+    setup: Setup, vocabulary: Vocabulary, length: int | None
+) -> tuple[Features, keras.Model]:
+    features = NGrams.of(vocabulary, length)
+    return features, models.ngram(features.size, setup.label_count, setup.multi_label)
+
+
+def _hybrid(
+    setup: Setup, vocabulary: Vocabulary, length: int | None, characters: keras.layers.Layer
+) -> tuple[Features, keras.Model]:
+    candidates = None
+    for layer in characters.encoder.layers:
+        if isinstance(layer, CharacterTable):
+            vectors = layer.rows.numpy()[1:].astype("float32")
+            candidates = candidate_table(vocabulary, layer.code_points, vectors)
+    features = HybridFeatures.of(vocabulary, length, candidates=candidates)
+    return features, models.hybrid(features.size, setup.label_count, characters, setup.multi_label)
+
+
+def _count(setup: Setup, size: int | None = None, base: Features | None = None) -> Vocabulary:
+    if size is None:
+        size = _VOCABULARY_BYTES // (4 * models.bag_width(setup.label_count) + _BYTES_BESIDE_A_ROW)
+    if size < 1:
+        raise InputError(f"The vocabulary size must be at least 1, not {size}.")
+    points = setup.points[:, : setup.max_length] if setup.max_length else setup.points
+    return count_ngrams(points, setup.targets, size, base and base.vocabulary)
+
+
+def _glyph_table(setup: Setup) -> CharacterTable:
+    points = setup.fonts.code_points
+    if setup.characters is not None:
+        points = np.intersect1d(points, list(map(ord, setup.characters)))
+    points = np.union1d(points, [ord(" ")])
+    vectors = pretrained.glyph_vectors(points, setup.fonts)
+    return CharacterTable(points, vectors.astype("float16"), name=models.GLYPHS)
+
+
+def _start_from(trained: keras.Model, network: keras.Model) -> keras.Model:
+    """Copy the trained weights, which may lack the network's last n-grams and labels."""
+    for layer in trained.layers:
+        if not layer.trainable_weights:
+            continue
+        targets = network.get_layer(layer.name).trainable_weights
+        for source, target in zip(layer.trainable_weights, targets, strict=True):
+            values = target.numpy()
+            values[: source.shape[0]] = 0
+            values[tuple(map(slice, source.shape))] = source.numpy()
+            target.assign(values)
+    return network
+
+
+def _plan(setup: Setup) -> Plan:
+    batch_size = int(np.clip(setup.examples // 50, 8, 128))
+    epochs = int(np.clip(math.ceil(1e6 / setup.examples), 2, 5))
+    return Plan(batch_size, epochs, patience=2)
+
+
+NGRAM = Architecture(_build_ngram, _plan, RowAdagrad, extend=_extend_ngram)
+HYBRID = Architecture(_build_hybrid, _plan, RowAdagrad, extend=_extend_hybrid)

@@ -1,0 +1,90 @@
+"""N-grams read through look-alikes, and the opening characters for a CNN."""
+
+from functools import cached_property
+from typing import Any, Self
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from glyphtf.features import lookalikes, views
+from glyphtf.features.ngrams import NGrams
+from glyphtf.layers.character_table import CharacterTable
+
+_OPENING = 96
+_SUSPECT_SHARE = 0.13
+# Weighing a position's readings takes two kilobytes. The rest of a long text is read as typed.
+_REREAD_LENGTH = 4096
+
+
+@keras.saving.register_keras_serializable("glyphtf")
+class HybridFeatures(NGrams):
+    """The inputs of `NGrams`, and each text's opening `characters`, after a 0, with their rows.
+
+    A text that looks disguised gives the n-grams of its likely readings instead of its own.
+
+    Args:
+        candidates: From `lookalikes.candidate_table`. Without it every text is read as typed.
+    """
+
+    flat_inputs = (*NGrams.flat_inputs, "characters", "character_rows")
+
+    def __init__(self, *args: Any, candidates: CharacterTable | None = None, **kwargs: Any):
+        super().__init__(*args, **kwargs)
+        self.candidates = candidates
+
+    def encode(self, points: tf.RaggedTensor, training: bool = False) -> dict[str, tf.Tensor]:
+        text, ids = self._read(points)
+        offsets = text.offsets()
+        rows, shares = tf.tile(text.rows, [ids.shape[0]]), None
+        # The training texts are what defines clean text.
+        if self.candidates and not training:
+            reread = tf.gather(self._looks_disguised(text, ids[1]), text.rows)
+            reread &= offsets < _REREAD_LENGTH
+            at = tf.where(reread)[:, 0]
+            new_ids, positions, new_shares = lookalikes.readings(
+                tf.gather(text.symbols, at), self.candidates, self._lifts, self._index.ids.lookup
+            )
+            replaced = np.arange(ids.shape[0])[:, None] < views.CHARACTER_VIEWS
+            typed = tf.reshape(1 - tf.cast(reread, tf.float32) * replaced.astype("float32"), [-1])
+            ids = tf.concat([tf.reshape(ids, [-1]), new_ids], 0)
+            rows = tf.concat([rows, tf.gather(text.rows, tf.gather(at, positions))], 0)
+            shares = tf.concat([typed, new_shares], 0)
+        opening = tf.where(offsets <= _OPENING)[:, 0]
+        return {
+            **self._bag(tf.reshape(ids, [-1]), rows, text, shares),
+            "characters": tf.gather(text.symbols, opening) % views.MARK,
+            "character_rows": tf.gather(text.rows, opening),
+        }
+
+    def get_config(self) -> dict[str, Any]:
+        candidates = keras.saving.serialize_keras_object(self.candidates)
+        return {**super().get_config(), "candidates": candidates}
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> Self:
+        candidates = keras.saving.deserialize_keras_object(config["candidates"])
+        return cls(**{**config, "candidates": candidates})
+
+    def _looks_disguised(self, text: views.Marked, bigram_ids: tf.Tensor) -> tf.Tensor:
+        """For each text, whether many of its characters are rare look-alikes that fit badly."""
+        lifts = tf.gather(self._lifts, bigram_ids)
+        odds = tf.gather(self._suspicion, text.symbols)
+        swapped = odds / (odds + lifts * tf.roll(lifts, 1, axis=0))
+        excess = tf.math.unsorted_segment_sum(
+            swapped - _SUSPECT_SHARE, text.rows, tf.size(text.starts)
+        )
+        return excess > 0
+
+    @cached_property
+    def _lifts(self) -> tf.Tensor:
+        lifts = lookalikes.bigram_lifts(self.vocabulary)
+        with tf.init_scope(), tf.device("CPU:0"):
+            return tf.constant(lifts)
+
+    @cached_property
+    def _suspicion(self) -> tf.Tensor:
+        """For every symbol, the odds out of context that it stands for another."""
+        assert self.candidates
+        with tf.init_scope(), tf.device("CPU:0"), keras.StatelessScope(initialize_variables=False):
+            return tf.reduce_sum(self.candidates(tf.range(views.BASE))[:, 1], axis=1)
