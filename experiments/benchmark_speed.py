@@ -65,7 +65,8 @@ class _StepTimer(keras.callbacks.Callback):
 
 def rates(predict: Callable[[list[str]], Any], texts: Sequence[str], seconds: float) -> Rates:
     """Time calls on successive texts, leaving out a batch size of which one call is very slow."""
-    stream, found = itertools.cycle(texts), {}
+    stream = itertools.cycle(texts)
+    found: Rates = {}
     predict([next(stream)])
     for size in BATCHES:
         if found and size / max(found.values()) > _SLOWEST_CALL * seconds:

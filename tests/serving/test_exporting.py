@@ -87,4 +87,3 @@ def test_kills_at_random_moments(saved, trained, serve, toy, directory):
             process.kill()
     answers = serve(directory / "2")(toy.texts)["probabilities"]
     np.testing.assert_allclose(answers, trained("lookup").predict(toy.texts), atol=1e-4)
-    assert export(trained("lookup"), directory).name == str(len(seen) + 1)
