@@ -24,7 +24,9 @@ class Prefix(Features):
 
     def encode(self, points: tf.RaggedTensor, training: bool = False) -> dict[str, tf.Tensor]:
         padded = points.to_tensor(shape=[None, self.length])
-        return {"points": padded, "unique": tf.unique(tf.reshape(padded, [-1])).y}
+        unique = tf.unique(tf.reshape(padded, [-1])).y
+        # The CPU's convolutions are compiled, and kept in memory, for each batch size they meet.
+        return {"points": padded, "unique": tf.pad(unique, [[0, -tf.size(unique) % 16]])}
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "length": self.length}

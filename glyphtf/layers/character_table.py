@@ -45,7 +45,7 @@ class CharacterTable(keras.layers.Layer):
         stored = values.dtype.name if values.dtype in ("uint8", "float16") else "float32"
         order = np.argsort(code_points)
         rows = np.zeros((len(values) + 1, *values.shape[1:]), stored)
-        rows[1:] = values[order]
+        rows[np.argsort(order) + 1] = values
         if default is not None:
             rows[0] = default
         points = np.asarray(code_points, "int32")[order]
@@ -80,11 +80,11 @@ class CharacterTable(keras.layers.Layer):
         keras.layers.Layer.__init__(layer, **config)
         layer._allocate(layout)
         if (twin := _LIVE_TABLES.get(layout["id"])) is not None:
-            layer._fill(twin.code_points, twin.rows.numpy())
+            layer._fill(twin.code_points, twin.rows.value)
         return layer
 
     def save_own_variables(self, store: Any) -> None:
-        rows = self.rows.numpy().astype(self._layout["dtype"], copy=False)
+        rows = np.asarray(ops.cast(self.rows, self._layout["dtype"]))
         store["code_points"] = self.code_points
         store["rows"] = np.frombuffer(zlib.compress(rows.data, 3), "uint8")
 
@@ -102,7 +102,7 @@ class CharacterTable(keras.layers.Layer):
         self.rows = self.add_weight(shape=shape, dtype=held, name="rows", **frozen)
         self.built = True
 
-    def _fill(self, points: np.ndarray, rows: np.ndarray) -> None:
+    def _fill(self, points: np.ndarray, rows: Any) -> None:
         self.keys.assign(points.astype("float32"))
-        self.rows.assign(rows.astype(self.rows.dtype, copy=False))
+        self.rows.assign(ops.cast(ops.convert_to_tensor(rows), self.rows.dtype))
         _LIVE_TABLES[self._layout["id"]] = self

@@ -99,5 +99,6 @@ def _mixture(
 
 def _copy(layer: keras.layers.Layer) -> keras.layers.Layer:
     copy = type(layer).from_config(layer.get_config())
-    copy.set_weights(layer.get_weights())
+    for target, source in zip(copy.weights, layer.weights, strict=True):
+        target.assign(source.value)  # shares a glyph table's memory, which `set_weights` would not
     return copy
