@@ -3,7 +3,7 @@
 import math
 import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -98,7 +98,7 @@ class TensorBoard(keras.callbacks.TensorBoard):
 
 
 def _add_embedding(
-    config: Any, folder: Path, name: str, vectors: np.ndarray, columns: dict[str, Sequence[Any]]
+    config: Any, folder: Path, name: str, vectors: np.ndarray, columns: Mapping[str, Sequence[Any]]
 ) -> Any:
     embedding = config.embeddings.add(
         tensor_name=name, tensor_path=f"{name}.tsv", metadata_path=f"{name}_metadata.tsv"
