@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from glyphtf import TextClassifier
@@ -16,7 +17,7 @@ PAIRS = {
     "zh_traditional": "鐵銅鮭鮨綢繞韻韶波浪柏柱鵑鷹蚊蟻",
     "zh_simplified": "铁铜鲑鲈绸绕韵韶波浪柏柱鹃鹰蚊蚁",
     "ja": "鉄銅鮭鮨絹線韻韶波浪柏柱鵑鷹蚊蟻",
-    "ko": "강군산선학항역영불병전차도독리림",
+    "ko": "강군산선학항역영불병전주도독리림",
 }
 _NEIGHBOURS = 6
 
@@ -27,10 +28,10 @@ def rank_and_frequency(counts: Mapping[str, Mapping[str, int]], path: Path) -> N
         axes = picture.subplots()
         for language, characters in counts.items():
             frequencies = sorted(characters.values(), reverse=True)
-            axes.loglog(range(1, len(frequencies) + 1), frequencies, label=language)
+            axes.plot(range(1, len(frequencies) + 1), frequencies, label=language)
             rare = np.mean(np.less(frequencies, 10))
             print(f"{language}: {len(frequencies):,} characters, {rare:.0%} seen under 10 times.")
-        axes.set(xlabel="rank of a character", ylabel="occurrences in training")
+        _log_log(axes, "rank of a character", "occurrences in training")
         axes.legend()
         _save(picture, path)
 
@@ -47,8 +48,8 @@ def cumulative_correct(
                 label = f"{name}, {100 * share:g}%"
                 axes.plot(ranks, np.cumsum(answers), f"C{colour}{style}", label=label, lw=1.2)
         axes.plot(ranks, ranks, ":", color="grey", label="every answer right")
-        axes.set(xscale="log", yscale="log", ylim=(0.9, None), title=language)
-        axes.set(xlabel="test titles, rarest first", ylabel="right answers so far")
+        _log_log(axes, "test titles, rarest first", "right answers so far")
+        axes.set(ylim=(0.9, None), title=language)
         axes.legend(fontsize=8)
         _save(picture, path)
 
@@ -90,6 +91,14 @@ def nearest_characters(models: Mapping[str, TextClassifier], language: str, path
             axes.set(title=name, xticks=[], yticks=[])
             axes.set(xlim=(-0.7, _NEIGHBOURS + 1.1), ylim=(len(queries) - 0.4, -0.6))
         _save(picture, path)
+
+
+def _log_log(axes: Axes, xlabel: str, ylabel: str) -> None:
+    axes.set(xscale="log", yscale="log", xlabel=xlabel, ylabel=ylabel)
+    # The usual tick labels are mathtext, which `plots.figure` turns off.
+    for axis in axes.xaxis, axes.yaxis:
+        axis.set_major_formatter("{x:,.0f}")
+        axis.set_minor_formatter("")
 
 
 def _save(picture: Figure, path: Path) -> None:
