@@ -1,17 +1,20 @@
 """The table of architectures. Nothing else in the package switches on their names."""
 
-from glyphtf.architectures import liu
+from glyphtf.architectures import clcnn, liu, ngram
 from glyphtf.architectures.base import Architecture
 from glyphtf.errors import InputError
 
 DEFAULT = "hybrid"
 
 ARCHITECTURES: dict[str, Architecture] = {
+    "hybrid": ngram.HYBRID,
+    "ngram": ngram.NGRAM,
     "lookup": liu.LOOKUP,
     "visual": liu.VISUAL,
     "early": liu.EARLY,
     "late": liu.LATE,
     "fallback": liu.FALLBACK,
+    "clcnn": clcnn.CLCNN,
 }
 
 

@@ -8,8 +8,10 @@ from glyphtf.layers.glyph_render import GlyphRender
 from glyphtf.layers.mixture import Mixture
 from glyphtf.layers.packed_gru import PackedGRU
 from glyphtf.layers.per_character import PerCharacter
+from glyphtf.layers.pooled_convolution import PooledConvolution
 from glyphtf.layers.sampler import Sampler
 from glyphtf.layers.ssa import SSA
+from glyphtf.layers.weighted_bag import WeightedBag
 from glyphtf.layers.wildcard import Wildcard
 from glyphtf.layers.window_cnn import WindowCNN
 
@@ -23,7 +25,9 @@ __all__ = [
     "Mixture",
     "PackedGRU",
     "PerCharacter",
+    "PooledConvolution",
     "Sampler",
+    "WeightedBag",
     "Wildcard",
     "WindowCNN",
 ]
