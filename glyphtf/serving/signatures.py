@@ -3,11 +3,10 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import keras
-import numpy as np
 import tensorflow as tf
 
 from glyphtf.models.inference import tabulated
+from glyphtf.serving.constants import ConstantWeights
 from glyphtf.text import code_points
 
 if TYPE_CHECKING:
@@ -17,8 +16,6 @@ PREDICT, CLASSIFY, EMBED = "serving_default", "classify", "embed"
 TEXT = "text"
 """The name of the input, and of the feature in a `tf.Example`."""
 
-_LARGEST_CONSTANT = 2**20
-
 Outputs = dict[str, tf.Tensor]
 
 
@@ -27,16 +24,12 @@ def write_saved_model(model: "TextClassifier", folder: Path) -> None:
     # A GPU's rounding would be frozen into the tables.
     with tf.device("CPU:0"):
         network = tabulated(model.network)
-    # The graph optimiser folds constants but not variables, which halves a single text's time in a
-    # GRU. It also copies them, so large tables stay variables.
-    weights = [*network.weights, *model.features.weights]
-    small = [(w, w.numpy()) for w in weights if np.prod(w.shape) <= _LARGEST_CONSTANT]
     names = [str(label) for label in model.labels]
     strings = tf.TensorSpec([None], tf.string)
     traced = tf.function(input_signature=[strings], autograph=False)
 
     def compute(text: tf.Tensor) -> Outputs:
-        with keras.StatelessScope([(weight, tf.constant(value)) for weight, value in small]):
+        with ConstantWeights():
             return network(model.features.encode(code_points(text)))
 
     # Traced and stored once. Loading inlines it, and prunes what a signature does not return.

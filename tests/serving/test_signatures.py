@@ -23,7 +23,7 @@ assert_same = functools.partial(np.testing.assert_allclose, atol=1e-4, rtol=0, e
 # core/BUILD holds these families on a CPU, and TF.Text's `ops_lib`, which holds `normalize_ops_cc`.
 # Python callbacks, XLA and cuDNN are other families.
 LINKED_FAMILIES = (
-    "array bitwise control_flow data_flow functional io list logging lookup math nn parsing "
+    "array bitwise control_flow data_flow functional io list logging lookup manip math nn parsing "
     "ragged_array ragged_conversion ragged_math resource_variable sparse string"
 )
 LINKED_TEXT_OPS = {"CaseFoldUTF8", "NormalizeUTF8"}
