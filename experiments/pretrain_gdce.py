@@ -1,14 +1,16 @@
 """Rebuild the shipped β-VAE, glyphtf/assets/gdce.npz. An interrupted run resumes."""
 
+import argparse
+from collections.abc import Sequence
 from pathlib import Path
 
 import keras
 import numpy as np
-import typer
 
 from glyphtf import gdce
 from glyphtf.glyphs import FontSet
 from glyphtf.models.autoencoder import BetaVAE
+from harness import RUNS, run
 
 # Each national standard's letters, symbols and first level, drawn in its own face. A character
 # that several of them hold is a common one, and comes up that much more often.
@@ -20,13 +22,14 @@ COMMON = {
 }
 
 
-def main(
-    epochs: int = 40,
-    precision: str = "mixed_bfloat16",
-    runs: Path = Path("runs/gdce"),
-    output: Path = gdce.WEIGHTS,
-) -> None:
-    keras.config.set_dtype_policy(precision)
+def main(arguments: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--epochs", type=int, default=36)
+    parser.add_argument("--precision", default="float32", choices=["float32", "mixed_bfloat16"])
+    parser.add_argument("--runs", type=Path, default=RUNS, help="where the logs and backups go")
+    parser.add_argument("--output", type=Path, default=gdce.WEIGHTS)
+    options = parser.parse_args(arguments)
+    keras.config.set_dtype_policy(options.precision)
     keras.utils.set_random_seed(0)
     sets = {face: gdce.standard_characters(*codes) for face, codes in COMMON.items()}
     glyphs = np.concatenate([gdce.render(sets[face], FontSet(face=face)) for face in sets])
@@ -38,13 +41,13 @@ def main(
         vae,
         glyphs,
         valid=gdce.render(unseen, FontSet(face="JP")),
-        epochs=epochs,
-        logdir=runs / "logs",
-        callbacks=[keras.callbacks.BackupAndRestore(str(runs / "backup"))],
+        epochs=options.epochs,
+        logdir=options.runs / "gdce" / "logs",
+        callbacks=[keras.callbacks.BackupAndRestore(str(options.runs / "gdce" / "backup"))],
         verbose=2,
     )
-    np.savez_compressed(output, *(weight.astype("float16") for weight in vae.get_weights()))
+    np.savez_compressed(options.output, *(weight.astype("float16") for weight in vae.get_weights()))
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    run(main)

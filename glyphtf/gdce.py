@@ -50,16 +50,18 @@ def render(characters: Iterable[str], fonts: FontSet | None = None) -> np.ndarra
     return fonts.render(map(ord, characters), GLYPH_SIZE)[..., None] / np.float32(255)
 
 
-def standard_characters(codec: str, first: int, last: int) -> str:
-    """The distinct characters, in NFKC, between two codes of a two-byte national encoding."""
+def standard_characters(codec: str, first: int, last: int, fonts: FontSet | None = None) -> str:
+    """The fonts' characters, in NFKC, between two codes of a two-byte national encoding."""
     decoded = (code.to_bytes(2).decode(codec, "replace") for code in range(first, last + 1))
     normal = (unicodedata.normalize("NFKC", text) for text in decoded if "\ufffd" not in text)
-    return "".join(dict.fromkeys(c for c in normal if len(c) == 1 and not c.isspace()))
+    distinct = dict.fromkeys(c for c in normal if len(c) == 1 and not c.isspace())
+    missing = set((fonts or FontSet()).missing(distinct))
+    return "".join(character for character in distinct if character not in missing)
 
 
-def jis_characters() -> str:
+def jis_characters(fonts: FontSet | None = None) -> str:
     """JIS X 0208, from which the paper takes its set: kanji levels 1 and 2, kana and symbols."""
-    return standard_characters("euc_jp", 0xA1A1, 0xF4A6)
+    return standard_characters("euc_jp", 0xA1A1, 0xF4A6, fonts)
 
 
 def train(

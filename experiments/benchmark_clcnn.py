@@ -1,0 +1,86 @@
+"""Time `clcnn` beside the same model written plainly: a training step, and a long document."""
+
+import argparse
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+import aoki_runs
+import glyphtf
+from glyphtf import gdce
+from glyphtf.layers import SSA, GlyphRender
+from glyphtf.models.autoencoder import GLYPH_SIZE
+from glyphtf.text import as_strings, code_points
+from harness import DataSet, machine, markdown_table, medians, run, stepper, write_block
+
+_TITLE, _DOCUMENT = 80, 2000
+
+
+def _plain_clcnn(glyphs: GlyphRender, label_count: int) -> keras.Model:
+    """The frozen encoder over every position's image, then the CLCNN in stock Keras layers."""
+    layers, autoencoder = keras.layers, gdce.load()
+    autoencoder.trainable = False
+    points = keras.Input((_TITLE,), dtype="int32")
+    bitmaps = keras.ops.reshape(glyphs(points), (-1, GLYPH_SIZE, GLYPH_SIZE, 1))
+    vectors = autoencoder.encoder(bitmaps)["mean"]
+    x = SSA()(keras.ops.reshape(vectors, (-1, _TITLE, autoencoder.dimensions)))
+    for pools in (True, True, False, False):
+        x = layers.Conv1D(512, 3, activation="relu")(x)
+        x = layers.MaxPool1D(3)(x) if pools else x
+    scores = layers.Dense(label_count, activation="softmax")(layers.Flatten()(x))
+    model = keras.Model(points, scores)
+    model.compile("adam", "sparse_categorical_crossentropy")
+    return model
+
+
+def _training_step(data: DataSet) -> dict[str, float]:
+    texts, labels = data.columns("train")
+    characters = set("".join(texts))
+    model = glyphtf.TextClassifier.from_corpus(texts, labels, "clcnn", characters=characters)
+    rows = tf.data.Dataset.from_tensor_slices((as_strings(texts), model.label_set.encode(labels)))
+    batches = rows.shuffle(len(texts), seed=0).batch(model.plan.batch_size).take(10).cache()
+    plain = _plain_clcnn(GlyphRender(GLYPH_SIZE, characters=characters), len(model.labels))
+    ours = batches.map(lambda x, y: (model.features.encode(code_points(x), training=True), y))
+    padded = batches.map(lambda x, y: (code_points(x).to_tensor(shape=[None, _TITLE]), y))
+    jobs = {"plain": stepper(plain, padded), "ours": stepper(model, ours)}
+    return medians(jobs, {"plain": 1, "ours": 10})
+
+
+def _long_document(data: DataSet) -> dict[str, float]:
+    texts, labels = data.columns("val")
+    document = "".join(texts)[:_DOCUMENT]
+    ours = glyphtf.TextClassifier.from_corpus(texts, labels, "clcnn", characters=document)
+    plain = ours.portable_copy()
+    plain.network.get_layer("convolutions").share = False
+    np.testing.assert_allclose(ours.predict([document]), plain.predict([document]), atol=1e-4)
+    jobs = {"plain": partial(plain.predict, [document]), "ours": partial(ours.predict, [document])}
+    return medians(jobs, {"plain": 1, "ours": 5})
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True, help="as for run_aoki_table3.py")
+    parser.add_argument("--page", type=Path, help="also write the table into this Markdown page")
+    options = parser.parse_args(arguments)
+    titles, bodies = (aoki_runs.load(options.data, part) for part in ("titles", "bodies"))
+    results = {
+        "training step on titles": _training_step(titles),
+        f"predicting a document of {_DOCUMENT:,} characters": _long_document(bodies),
+    }
+    rows = [
+        [job, *(f"{1000 * s[name]:.0f} ms" for name in s), f"{s['plain'] / s['ours']:.1f}×"]
+        for job, s in results.items()
+    ]
+    table = markdown_table(["job", "plain", "`clcnn`", "plain ÷ `clcnn`"], rows)
+    table += f"\n\nMedians, in float32; {machine()}."
+    print(table)
+    if options.page:
+        write_block(options.page, "benchmark", table)
+
+
+if __name__ == "__main__":
+    run(main)
