@@ -1,11 +1,12 @@
 """`ngram`, and `hybrid`, the default, which also reads the characters' shapes."""
 
 import math
+from typing import Any
 
 import keras
 import numpy as np
 
-from glyphtf import pretrained
+from glyphtf import pretrained, table_adam
 from glyphtf.architectures.base import Architecture, Plan, Setup
 from glyphtf.errors import InputError
 from glyphtf.features import views
@@ -14,9 +15,10 @@ from glyphtf.features.hybrid import HybridFeatures
 from glyphtf.features.lookalikes import candidate_table
 from glyphtf.features.ngrams import NGrams
 from glyphtf.features.vocabulary import Vocabulary, count_ngrams
+from glyphtf.hinge import centred_hinge
 from glyphtf.layers.character_table import CharacterTable
 from glyphtf.models import ngram as models
-from glyphtf.row_adagrad import RowAdagrad
+from glyphtf.optimizers import CosineByEpoch
 
 _VOCABULARY_BYTES = 27_000_000
 _BYTES_BESIDE_A_ROW = 20  # key, count, importance, accumulator
@@ -124,5 +126,13 @@ def _plan(setup: Setup) -> Plan:
     return Plan(batch_size, epochs, patience=2)
 
 
-NGRAM = Architecture(_build_ngram, _plan, RowAdagrad, extend=_extend_ngram)
-HYBRID = Architecture(_build_hybrid, _plan, RowAdagrad, extend=_extend_hybrid)
+def _loss(multi_label: bool) -> Any:
+    return "binary_crossentropy" if multi_label else centred_hinge
+
+
+def _callbacks() -> list[keras.callbacks.Callback]:
+    return [CosineByEpoch(table_adam.NAME)]
+
+
+NGRAM = Architecture(_build_ngram, _plan, table_adam.TableAdam, _loss, _callbacks, _extend_ngram)
+HYBRID = Architecture(_build_hybrid, _plan, table_adam.TableAdam, _loss, _callbacks, _extend_hybrid)

@@ -8,7 +8,7 @@ import numpy as np
 import tensorflow as tf
 
 from glyphtf.features import lookalikes, views
-from glyphtf.features.ngrams import NGrams
+from glyphtf.features.ngrams import NGrams, occurrences
 from glyphtf.layers.character_table import CharacterTable
 
 _OPENING = 96
@@ -36,26 +36,13 @@ class HybridFeatures(NGrams):
     def encode(self, points: tf.RaggedTensor, training: bool = False) -> dict[str, tf.Tensor]:
         text, ids = self._read(points)
         offsets = text.offsets()
-        rows, shares = tf.tile(text.rows, [ids.shape[0]]), None
         # The training texts are what defines clean text.
         if self.candidates and not training:
-            reread = tf.gather(self._looks_disguised(text, ids[1]), text.rows)
-            reread &= offsets < _REREAD_LENGTH
-            at = tf.where(reread)[:, 0]
-            new_ids, positions, new_shares = lookalikes.readings(
-                tf.gather(text.symbols, at), self.candidates, self._lifts, self._index.ids.lookup
-            )
-            replaced = np.arange(ids.shape[0])[:, None] < views.CHARACTER_VIEWS
-            typed = tf.reshape(1 - tf.cast(reread, tf.float32) * replaced.astype("float32"), [-1])
-            ids = tf.concat([tf.reshape(ids, [-1]), new_ids], 0)
-            rows = tf.concat([rows, tf.gather(text.rows, tf.gather(at, positions))], 0)
-            shares = tf.concat([typed, new_shares], 0)
-        opening = tf.where(offsets <= _OPENING)[:, 0]
-        return {
-            **self._bag(tf.reshape(ids, [-1]), rows, text, shares),
-            "characters": tf.gather(text.symbols, opening) % views.MARK,
-            "character_rows": tf.gather(text.rows, opening),
-        }
+            bag = self._bag(text, *self._reread(text, ids, offsets))
+        else:
+            bag = self._bag(text, occurrences(ids, text.rows))
+        opening, rows = views.select(offsets <= _OPENING, text.symbols, text.rows)
+        return {**bag, "characters": opening % views.MARK, "character_rows": rows}
 
     def get_config(self) -> dict[str, Any]:
         candidates = keras.saving.serialize_keras_object(self.candidates)
@@ -65,6 +52,29 @@ class HybridFeatures(NGrams):
     def from_config(cls, config: dict[str, Any]) -> Self:
         candidates = keras.saving.deserialize_keras_object(config["candidates"])
         return cls(**{**config, "candidates": candidates})
+
+    def _reread(
+        self, text: views.Marked, ids: tf.Tensor, offsets: tf.Tensor
+    ) -> tuple[tf.Tensor, tf.Tensor]:
+        """The occurrences of n-grams, and how likely each is."""
+        suspects = self._looks_disguised(text, ids[1])
+
+        def as_typed(ids: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+            found = occurrences(ids, text.rows)
+            return found, tf.ones_like(found, tf.float32)
+
+        def as_meant() -> tuple[tf.Tensor, tf.Tensor]:
+            reread = tf.gather(suspects, text.rows) & (offsets < _REREAD_LENGTH)
+            symbols, rows = views.select(reread, text.symbols, text.rows)
+            meant, positions, shares = lookalikes.readings(
+                symbols, self.candidates, self._lifts, self._index.ids.lookup
+            )
+            replaced = (np.arange(ids.shape[0])[:, None] < views.CHARACTER_VIEWS).astype("int32")
+            others, ones = as_typed(ids * (1 - replaced * tf.cast(reread, tf.int32)))
+            found = occurrences(meant, tf.gather(rows, positions))
+            return tf.concat([others, found], 0), tf.concat([ones, shares], 0)
+
+        return tf.cond(tf.reduce_any(suspects), as_meant, lambda: as_typed(ids))
 
     def _looks_disguised(self, text: views.Marked, bigram_ids: tf.Tensor) -> tf.Tensor:
         """For each text, whether many of its characters are rare look-alikes that fit badly."""

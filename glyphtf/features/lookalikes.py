@@ -75,7 +75,7 @@ def readings(
     lifts: tf.Tensor,
     find_ids: Callable[[tf.Tensor], tf.Tensor],
 ) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
-    """The n-grams that marked texts may hold: their ids, positions and probabilities."""
+    """The known n-grams that marked texts may hold: their ids, positions and probabilities."""
     others, odds = tf.unstack(candidates(symbols), axis=1)
     options = tf.concat([tf.cast(symbols, tf.int64)[:, None], tf.cast(others, tf.int64)], axis=1)
     prior = _normalised(tf.pad(odds, [[0, 0], [1, 0]], constant_values=1.0), 1)
@@ -99,7 +99,7 @@ def readings(
         [find_ids(options), tf.reshape(pair_ids, [-1, width**2]), triple_ids[:, None]], 1
     )
     shares = tf.concat([singles, tf.reshape(pairs, [-1, width**2]), triples[:, None]], 1)
-    likely = tf.where(shares > _NEGLIGIBLE)
+    likely = tf.where((shares > _NEGLIGIBLE) & (ids > 0))
     return tf.gather_nd(ids, likely), likely[:, 0], tf.gather_nd(shares, likely)
 
 

@@ -12,6 +12,13 @@ from glyphtf.features.base import Features
 from glyphtf.features.vocabulary import Vocabulary
 
 _DTYPES = Vocabulary("int64", "int64", "float32", "float32")  # type: ignore[arg-type]
+_ID_BITS = 32
+
+
+def occurrences(ids: tf.Tensor, rows: tf.Tensor) -> tf.Tensor:
+    """An int64 for each id but 0, the unknown n-gram's: its text's row, then the id."""
+    both = tf.cast(ids, tf.int64) + tf.cast(rows, tf.int64) * 2**_ID_BITS
+    return views.select(tf.reshape(ids > 0, [-1]), tf.reshape(both, [-1]))[0]
 
 
 class _Index(NamedTuple):
@@ -63,7 +70,7 @@ class NGrams(Features):
 
     def encode(self, points: tf.RaggedTensor, training: bool = False) -> dict[str, tf.Tensor]:
         text, ids = self._read(points)
-        return self._bag(tf.reshape(ids, [-1]), tf.tile(text.rows, [ids.shape[0]]), text)
+        return self._bag(text, occurrences(ids, text.rows))
 
     def resources(self) -> list[Any]:
         return [self._index.ids]
@@ -93,13 +100,14 @@ class NGrams(Features):
         return text, self._index.ids.lookup(keys)
 
     def _bag(
-        self, ids: tf.Tensor, rows: tf.Tensor, text: views.Marked, shares: tf.Tensor | None = None
+        self, text: views.Marked, found: tf.Tensor, shares: tf.Tensor | None = None
     ) -> dict[str, tf.Tensor]:
-        """Merge and weigh occurrences, each counting as one or as its entry in `shares`."""
-        cells, groups = tf.unique(tf.bitcast(tf.stack([ids, rows], axis=1), tf.int64))
-        ids, rows = tf.unstack(tf.bitcast(cells, tf.int32), axis=1)
+        """Merge and weigh `occurrences`, each counting as one or as its entry in `shares`."""
+        distinct, groups = tf.unique(found)
+        ids = tf.cast(distinct, tf.int32)
+        rows = tf.cast(tf.bitwise.right_shift(distinct, _ID_BITS), tf.int32)
         shares = tf.ones_like(groups, tf.float32) if shares is None else shares
-        counts = tf.math.unsorted_segment_sum(shares, groups, tf.size(cells))
+        counts = tf.math.unsorted_segment_sum(shares, groups, tf.size(distinct))
         damped = tf.minimum(counts, 1.0) + tf.math.log(tf.maximum(counts, 1.0))
         weights = damped * tf.gather(self._index.importance, ids)
         squares = tf.math.unsorted_segment_sum(weights * weights, rows, tf.size(text.starts))

@@ -89,6 +89,12 @@ def pack(symbols: Sequence[tf.Tensor]) -> tf.Tensor:
     return key
 
 
+def select(chosen: tf.Tensor, *vectors: tf.Tensor) -> list[tf.Tensor]:
+    """`tf.boolean_mask` for vectors, in fewer operations."""
+    at = tf.reshape(tf.where(chosen), [-1])
+    return [tf.gather(vector, at) for vector in vectors]
+
+
 def is_syllable(points: np.ndarray) -> np.ndarray:
     return (points >= FIRST_SYLLABLE) & (points <= LAST_SYLLABLE)
 

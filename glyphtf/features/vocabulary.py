@@ -85,7 +85,7 @@ def _count_view(
     )
     texts = np.diff(occurs.indptr)
     idf = 1 + np.log((1 + labels.shape[0]) / (1 + texts))
-    importance = np.sqrt(idf * (_LEAST_EVIDENCE + _evidence(occurs @ labels, texts, labels)))
+    importance = idf**0.75 * (_LEAST_EVIDENCE + _evidence(occurs @ labels, texts, labels)) ** 0.4
     return distinct, counts, importance, texts, np.full(len(distinct), view)
 
 

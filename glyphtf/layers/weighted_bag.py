@@ -5,6 +5,8 @@ from typing import Any
 import keras
 from keras import ops
 
+TABLE = "table"
+
 
 @keras.saving.register_keras_serializable("glyphtf")
 class WeightedBag(keras.layers.Layer):
@@ -25,7 +27,7 @@ class WeightedBag(keras.layers.Layer):
         # A sum of thousands of small terms needs float32.
         super().__init__(**{**kwargs, "dtype": "float32"})
         self.size, self.units = size, units
-        self.table = self.add_weight((size, units), "zeros", name="table")
+        self.table = self.add_weight((size, units), "zeros", name=TABLE)
         self.built = True
 
     def call(self, ids: Any, weights: Any, rows: Any, texts: Any) -> Any:

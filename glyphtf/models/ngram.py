@@ -17,11 +17,10 @@ CHARACTERS = "character_vectors"
 GLYPHS = "glyphs"
 
 _WIDEST_BAG = 32
-_BAG_GAIN = 5.0
-_CHARACTER_UNITS = 48
-_FILTERS = 128
-_CHARACTER_DROPOUT = 0.1
-_DROPOUT = 0.2
+_BAG_GAIN = 20.0
+_CHARACTER_UNITS = 24
+_FILTERS = 48
+_CHARACTER_DROPOUT = 0.05
 # Until a model is calibrated. The CNN is the weaker branch, and the more confident.
 _SCALES = (0.9, 0.2)
 
@@ -38,7 +37,7 @@ def ngram(size: int, label_count: int, multi_label: bool = False) -> keras.Model
 
 
 def character_encoder(code_points: Sequence[int], glyphs: CharacterTable | None) -> PerCharacter:
-    """A character's vector: a learned one if it is in `code_points`, plus its glyph's projection."""
+    """A learned vector for those in `code_points`, plus a projection of any character's glyph."""
     points = keras.Input((), dtype="int32")
     vectors = CharacterEmbedding(code_points, _CHARACTER_UNITS)(points)
     # Whole vectors are dropped, so that the CNN learns to read a character by its shape alone.
@@ -58,7 +57,7 @@ def hybrid(
         characters(inputs["characters"]), inputs["character_rows"], inputs["starts"]
     )
     scores = keras.layers.Dense(label_count, name=f"{SCORES}_of_cnn")
-    branches = [logits, scores(keras.layers.Dropout(_DROPOUT)(pooled))]
+    branches = [logits, scores(pooled)]
     embedding = keras.layers.Concatenate()([bag, pooled])
     network = keras.Model(inputs, outputs(branches, embedding, multi_label), name="hybrid")
     network.get_layer(FUSION).scales.assign(_SCALES)
@@ -73,7 +72,7 @@ def _ngram_branch(size: int, label_count: int) -> tuple[dict[str, Any], Any, Any
     inputs = _inputs(ids="int32", weights="float32", rows="int32", starts="int32")
     width = bag_width(label_count)
     bag = WeightedBag(size + 1, width, name="bag")(*inputs.values())
-    # The gain gives the table a higher learning rate than the other weights.
+    # The gain makes Adam's steps small beside this kernel, which would otherwise overfit.
     if width == label_count:
         start = keras.initializers.Identity(_BAG_GAIN)
     else:
