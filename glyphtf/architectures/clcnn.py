@@ -83,7 +83,7 @@ def _trainable_encoder(autoencoder: Autoencoder, setup: Setup) -> keras.Model:
 
 
 def _plan(setup: Setup) -> Plan:
-    return Plan(batch_size=64, epochs=30)
+    return Plan(batch_size=64, epochs=16)
 
 
 CLCNN = Architecture(
