@@ -68,9 +68,11 @@ def explain(model: "TextClassifier", text: str, label: Label | None = None) -> E
         shortened = [piece[:at] + piece[at + 1 :] for at in range(len(piece))]
         weights[start : start + len(piece)] = whole[number] - evidence(model.predict(shortened))
         passages.append(range(start, start + len(piece)))
-    # Reversed, so that a repeated character keeps the passage where it counts most.
-    contexts = {text[at]: pieces[at // size] for at in reversed(_strongest(weights, _GLYPHS))}
-    parts = glyph_parts(model, dict(reversed(contexts.items())), evidence)
+    contexts: dict[str, str] = {}
+    for at in _strongest(weights, _PASSAGES * _PASSAGE):
+        if len(contexts) < _GLYPHS and not text[at].isspace():
+            contexts.setdefault(text[at], pieces[at // size])
+    parts = glyph_parts(model, contexts, evidence)
     name, probability = model.labels[position], float(probabilities[position])
     return Explanation(text, name, probability, weights, passages, parts)
 

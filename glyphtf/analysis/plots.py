@@ -68,15 +68,14 @@ def confusion_image(confusion: "Confusion") -> np.ndarray:
 
 def draw_explanation(explanation: Explanation, path: FilePath) -> None:
     """Write a PNG: the characters, red for the label and blue against, then the glyphs' parts."""
-    lines = [
-        passage[start : start + _LINE]
-        for passage in explanation.passages
-        for start in range(0, len(passage), _LINE)
-    ]
+    lines: list[range] = []
+    for passage in explanation.passages:
+        # An empty line stands for the text that was skipped.
+        lines += [range(0)] if lines and lines[-1].stop < passage.start else []
+        lines += [passage[start : start + _LINE] for start in range(0, len(passage), _LINE)]
     parts = explanation.parts
-    columns = max([12, *map(len, lines)])
-    cell = 9 / max(columns, 16)
-    heights = [cell * max(len(lines), 1) + 0.1, *([1.3] if parts else [])]
+    cell = 9 / max([16, *map(len, lines)])
+    heights = [cell * max(len(lines), 1) + 0.1, *([1.45] if parts else [])]
     with figure(explanation.text[:10_000], 9, sum(heights) + 0.5) as picture:
         picture.suptitle(
             f"{drawable(str(explanation.label))}  {explanation.probability:.1%}   "
@@ -99,7 +98,7 @@ def _draw_lines(axes: Axes, explanation: Explanation, lines: list[range], cell: 
     limit = np.abs(explanation.weights).max(initial=0) or 1
     shades = np.full((max(len(lines), 1), max(map(len, lines), default=1)), np.nan)
     for row, line in enumerate(lines):
-        shades[row, : len(line)] = explanation.weights[line] / limit
+        shades[row, : len(line)] = explanation.weights[line.start : line.stop] / limit
         for column, at in enumerate(line):
             shown = drawable(explanation.text[at])
             size = cell * (46 if len(shown) == 1 else 18)
@@ -111,7 +110,8 @@ def _draw_lines(axes: Axes, explanation: Explanation, lines: list[range], cell: 
 def _draw_parts(axes: Axes, glyph: GlyphParts, limit: float) -> None:
     paper = _tint(glyph.heat / limit)[..., :3]
     axes.imshow(paper * (1 - glyph.bitmap[..., None] / 255), interpolation="bilinear")
-    axes.set(xticks=[], yticks=[], xlabel=glyph.main_half)
+    caption = f"{glyph.main_half}\n{glyph.halves[glyph.main_half]:+.2f}"
+    axes.set(xticks=[], yticks=[], xlabel=caption)
 
 
 def _tint(shades: np.ndarray) -> np.ndarray:
