@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 
 # Deleting each of n characters costs n² characters of reading, so a long text goes in passages.
 _LONGEST_WHOLE = 256
-_PASSAGE = 64
-_PASSAGES = 24
+_PASSAGE = 48
+_PASSAGES = 32
 _GLYPHS = 12
 
 
@@ -43,7 +43,7 @@ class Explanation:
 def explain(model: "TextClassifier", text: str, label: Label | None = None) -> Explanation:
     """Explain the model's likeliest label for `text`, or the given one.
 
-    A text of over 256 characters is cut into passages of 64. The 24 that speak most for the label
+    A text of over 256 characters is cut into passages of 48. The 32 that speak most for the label
     are examined, each as a text of its own.
     """
     if not isinstance(text, str):

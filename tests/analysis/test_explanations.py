@@ -43,9 +43,9 @@ def test_characters_that_the_model_does_not_read_have_no_weight(trained):
 
 
 def test_a_long_text_is_examined_where_it_speaks_for_the_label(trained):
-    text = "好" * 6000 + "篮球冠军" + "好" * 6000
+    text = "好" * 6010 + "篮球冠军" + "好" * 6000
     explanation = explain(trained("ngram"), text, "体育")
-    assert sum(map(len, explanation.passages)) <= 24 * 64
+    assert sum(map(len, explanation.passages)) <= 32 * 48
     assert text[explanation.weights.argmax()] in "篮球冠军"
 
 
