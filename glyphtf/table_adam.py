@@ -25,8 +25,8 @@ class TableAdam(keras.optimizers.Optimizer):
 
     def __init__(
         self,
-        learning_rate: Any = 0.01,
-        table_factor: float = 5.0,
+        learning_rate: Any = 0.02,
+        table_factor: float = 2.5,
         damping: float = 4e-4,
         **kwargs: Any,
     ):

@@ -6,7 +6,7 @@ from typing import Any
 import keras
 import numpy as np
 
-from glyphtf import pretrained, table_adam
+from glyphtf import hinge, pretrained, table_adam
 from glyphtf.architectures.base import Architecture, Plan, Setup
 from glyphtf.errors import InputError
 from glyphtf.features import views
@@ -15,9 +15,9 @@ from glyphtf.features.hybrid import HybridFeatures
 from glyphtf.features.lookalikes import candidate_table
 from glyphtf.features.ngrams import NGrams
 from glyphtf.features.vocabulary import Vocabulary, count_ngrams
-from glyphtf.hinge import centred_hinge
 from glyphtf.layers.character_table import CharacterTable
 from glyphtf.models import ngram as models
+from glyphtf.models.head import SCORES
 from glyphtf.optimizers import CosineByEpoch
 
 _VOCABULARY_BYTES = 27_000_000
@@ -73,7 +73,8 @@ def _ngram(
     setup: Setup, vocabulary: Vocabulary, length: int | None
 ) -> tuple[Features, keras.Model]:
     features = NGrams.of(vocabulary, length)
-    return features, models.ngram(features.size, setup.label_count, setup.multi_label)
+    network = models.ngram(features.size, setup.label_count, setup.multi_label)
+    return features, _with_priors(network, setup)
 
 
 def _hybrid(
@@ -85,7 +86,20 @@ def _hybrid(
             vectors = layer.rows.numpy()[1:].astype("float32")
             candidates = candidate_table(vocabulary, layer.code_points, vectors)
     features = HybridFeatures.of(vocabulary, length, candidates=candidates)
-    return features, models.hybrid(features.size, setup.label_count, characters, setup.multi_label)
+    network = models.hybrid(features.size, setup.label_count, characters, setup.multi_label)
+    return features, _with_priors(network, setup)
+
+
+def _with_priors(network: keras.Model, setup: Setup) -> keras.Model:
+    """Start each label's bias where the hinge would take it, which Adam needs many steps for."""
+    if setup.multi_label:
+        shares = setup.targets.mean(axis=0)
+    else:
+        shares = np.bincount(setup.targets, minlength=setup.label_count) / len(setup.targets)
+    for layer in network.layers:
+        if layer.name.startswith(SCORES):
+            layer.bias.assign(hinge.MARGIN * (2 * shares - 1))
+    return network
 
 
 def _count(setup: Setup, size: int | None = None, base: Features | None = None) -> Vocabulary:
@@ -127,7 +141,7 @@ def _plan(setup: Setup) -> Plan:
 
 
 def _loss(multi_label: bool) -> Any:
-    return "binary_crossentropy" if multi_label else centred_hinge
+    return hinge.sigmoid_hinge if multi_label else hinge.softmax_hinge
 
 
 def _callbacks() -> list[keras.callbacks.Callback]:

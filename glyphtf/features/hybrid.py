@@ -8,11 +8,11 @@ import numpy as np
 import tensorflow as tf
 
 from glyphtf.features import lookalikes, views
-from glyphtf.features.ngrams import NGrams, occurrences
+from glyphtf.features.ngrams import NGrams, occurrences, sort_out
 from glyphtf.layers.character_table import CharacterTable
 
 _OPENING = 96
-_SUSPECT_SHARE = 0.13
+_SUSPECT_SHARE = 0.15
 # Weighing a position's readings takes two kilobytes. The rest of a long text is read as typed.
 _REREAD_LENGTH = 4096
 
@@ -40,7 +40,7 @@ class HybridFeatures(NGrams):
         if self.candidates and not training:
             bag = self._bag(text, *self._reread(text, ids, offsets))
         else:
-            bag = self._bag(text, occurrences(ids, text.rows))
+            bag = self._bag(text, *sort_out(ids, text))
         opening, rows = views.select(offsets <= _OPENING, text.symbols, text.rows)
         return {**bag, "characters": opening % views.MARK, "character_rows": rows}
 
@@ -53,26 +53,24 @@ class HybridFeatures(NGrams):
         candidates = keras.saving.deserialize_keras_object(config["candidates"])
         return cls(**{**config, "candidates": candidates})
 
-    def _reread(
-        self, text: views.Marked, ids: tf.Tensor, offsets: tf.Tensor
-    ) -> tuple[tf.Tensor, tf.Tensor]:
-        """The occurrences of n-grams, and how likely each is."""
+    def _reread(self, text: views.Marked, ids: tf.Tensor, offsets: tf.Tensor) -> list[tf.Tensor]:
+        """The occurrences as `sort_out` gives them, and how likely each of those that merge is."""
         suspects = self._looks_disguised(text, ids[1])
 
-        def as_typed(ids: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-            found = occurrences(ids, text.rows)
-            return found, tf.ones_like(found, tf.float32)
+        def as_typed(ids: tf.Tensor) -> list[tf.Tensor]:
+            separate, merging = sort_out(ids, text)
+            return [separate, merging, tf.ones_like(merging, tf.float32)]
 
-        def as_meant() -> tuple[tf.Tensor, tf.Tensor]:
+        def as_meant() -> list[tf.Tensor]:
             reread = tf.gather(suspects, text.rows) & (offsets < _REREAD_LENGTH)
             symbols, rows = views.select(reread, text.symbols, text.rows)
             meant, positions, shares = lookalikes.readings(
                 symbols, self.candidates, self._lifts, self._index.ids.lookup
             )
             replaced = (np.arange(ids.shape[0])[:, None] < views.CHARACTER_VIEWS).astype("int32")
-            others, ones = as_typed(ids * (1 - replaced * tf.cast(reread, tf.int32)))
+            separate, merging, ones = as_typed(ids * (1 - replaced * tf.cast(reread, tf.int32)))
             found = occurrences(meant, tf.gather(rows, positions))
-            return tf.concat([others, found], 0), tf.concat([ones, shares], 0)
+            return [separate, tf.concat([merging, found], 0), tf.concat([ones, shares], 0)]
 
         return tf.cond(tf.reduce_any(suspects), as_meant, lambda: as_typed(ids))
 

@@ -13,12 +13,24 @@ from glyphtf.features.vocabulary import Vocabulary
 
 _DTYPES = Vocabulary("int64", "int64", "float32", "float32")  # type: ignore[arg-type]
 _ID_BITS = 32
+_SHORT = 64
 
 
 def occurrences(ids: tf.Tensor, rows: tf.Tensor) -> tf.Tensor:
-    """An int64 for each id but 0, the unknown n-gram's: its text's row, then the id."""
-    both = tf.cast(ids, tf.int64) + tf.cast(rows, tf.int64) * 2**_ID_BITS
-    return views.select(tf.reshape(ids > 0, [-1]), tf.reshape(both, [-1]))[0]
+    """An int64 for each: its text's row, then its id."""
+    return tf.cast(ids, tf.int64) + tf.cast(rows, tf.int64) * 2**_ID_BITS
+
+
+def sort_out(ids: tf.Tensor, text: views.Marked) -> list[tf.Tensor]:
+    """The `occurrences` of known n-grams: those taken one by one, and those whose repeats merge.
+
+    Merging is the slowest step of all, and a short text repeats little but single characters.
+    """
+    lengths = tf.math.unsorted_segment_sum(tf.ones_like(text.rows), text.rows, tf.size(text.starts))
+    is_long = tf.gather(tf.cast(lengths > _SHORT, tf.int32), text.rows)
+    merges = tf.maximum(is_long, (np.arange(ids.shape[0])[:, None] == 0).astype("int32"))
+    parts = tf.reshape(tf.sign(ids) * (1 + merges), [-1])
+    return tf.dynamic_partition(tf.reshape(occurrences(ids, text.rows), [-1]), parts, 3)[1:]
 
 
 class _Index(NamedTuple):
@@ -30,7 +42,7 @@ class _Index(NamedTuple):
 
 @keras.saving.register_keras_serializable("glyphtf")
 class NGrams(Features):
-    """Each text's distinct n-grams: their `ids`, from 1, their `weights` and their texts' `rows`.
+    """Each text's n-grams: their `ids`, from 1, their `weights` and their texts' `rows`.
 
     A weight is (1 + log count) · importance, and a text's weights have unit length. `starts` has
     an entry per text. Make one with `NGrams.of(vocabulary)`.
@@ -70,7 +82,7 @@ class NGrams(Features):
 
     def encode(self, points: tf.RaggedTensor, training: bool = False) -> dict[str, tf.Tensor]:
         text, ids = self._read(points)
-        return self._bag(text, occurrences(ids, text.rows))
+        return self._bag(text, *sort_out(ids, text))
 
     def resources(self) -> list[Any]:
         return [self._index.ids]
@@ -100,16 +112,22 @@ class NGrams(Features):
         return text, self._index.ids.lookup(keys)
 
     def _bag(
-        self, text: views.Marked, found: tf.Tensor, shares: tf.Tensor | None = None
+        self,
+        text: views.Marked,
+        separate: tf.Tensor,
+        merging: tf.Tensor,
+        shares: tf.Tensor | None = None,
     ) -> dict[str, tf.Tensor]:
-        """Merge and weigh `occurrences`, each counting as one or as its entry in `shares`."""
-        distinct, groups = tf.unique(found)
-        ids = tf.cast(distinct, tf.int32)
-        rows = tf.cast(tf.bitwise.right_shift(distinct, _ID_BITS), tf.int32)
+        """Weigh occurrences. Each of `merging` counts as one, or as its entry in `shares`."""
+        merged, groups = tf.unique(merging)
         shares = tf.ones_like(groups, tf.float32) if shares is None else shares
-        counts = tf.math.unsorted_segment_sum(shares, groups, tf.size(distinct))
+        counts = tf.math.unsorted_segment_sum(shares, groups, tf.size(merged))
         damped = tf.minimum(counts, 1.0) + tf.math.log(tf.maximum(counts, 1.0))
-        weights = damped * tf.gather(self._index.importance, ids)
+        found = tf.concat([merged, separate], 0)
+        ids = tf.cast(found, tf.int32)
+        rows = tf.cast(tf.bitwise.right_shift(found, _ID_BITS), tf.int32)
+        weights = tf.concat([damped, tf.ones_like(separate, tf.float32)], 0)
+        weights *= tf.gather(self._index.importance, ids)
         squares = tf.math.unsorted_segment_sum(weights * weights, rows, tf.size(text.starts))
         weights *= tf.gather(tf.math.rsqrt(squares + 1e-12), rows)
         return {"ids": ids, "weights": weights, "rows": rows, "starts": text.starts}

@@ -69,13 +69,17 @@ def marked(points: tf.RaggedTensor, forms: tf.Tensor) -> Marked:
 def keys(symbols: tf.Tensor, skeletons: bool) -> list[tf.Tensor]:
     """For each view, the key of the n-gram that starts at each position.
 
-    One with a mark inside spans two texts. No vocabulary holds those, so they count for nothing.
+    One with a mark inside spans two texts. No vocabulary holds those, or the key 0, so they count
+    for nothing.
     """
     padded = tf.pad(symbols, [[0, _AHEAD]], constant_values=MARK)
     found = _prefixes(padded, BASE, CHARACTER_VIEWS)
     # The other views' tables cover the first plane. Their last entry is the mark's.
     small = tf.minimum(padded, 0xFFFE) + padded // MARK
-    found += _prefixes(tf.gather(_kinds(), small), _KIND_BASE, LENGTHS[3])[-1:]
+    kinds = _prefixes(tf.gather(_kinds(), small), _KIND_BASE, LENGTHS[3])[-1]
+    # A run of one script counts once, however long it is.
+    is_new = (kinds != tf.roll(kinds, 1, axis=0)) | (symbols == MARK)
+    found.append(kinds * tf.cast(is_new, tf.int64))
     if skeletons:
         found += _prefixes(tf.gather(_skeletons(), small), BASE, LENGTHS[SKELETON_VIEW])[-1:]
     return found

@@ -73,7 +73,7 @@ def _count_view(
 ) -> tuple[np.ndarray, ...]:
     """One view's keys and, for each, its count, importance, number of texts and view."""
     symbols, length = text.symbols.numpy(), views.LENGTHS[view]
-    wanted = np.ones(len(keys), bool)
+    wanted = keys != 0
     for offset in range(1, length - 1):
         wanted &= np.roll(symbols, -offset) != views.MARK
     if view == views.SKELETON_VIEW:

@@ -8,7 +8,7 @@ import numpy as np
 
 from glyphtf.layers.character_embedding import CharacterEmbedding
 from glyphtf.layers.character_table import CharacterTable
-from glyphtf.layers.per_character import PerCharacter
+from glyphtf.layers.indexed_characters import IndexedCharacters
 from glyphtf.layers.pooled_convolution import PooledConvolution
 from glyphtf.layers.weighted_bag import WeightedBag
 from glyphtf.models.head import FUSION, SCORES, outputs
@@ -36,7 +36,9 @@ def ngram(size: int, label_count: int, multi_label: bool = False) -> keras.Model
     return keras.Model(inputs, outputs([logits], bag, multi_label), name="ngram")
 
 
-def character_encoder(code_points: Sequence[int], glyphs: CharacterTable | None) -> PerCharacter:
+def character_encoder(
+    code_points: Sequence[int], glyphs: CharacterTable | None
+) -> IndexedCharacters:
     """A learned vector for those in `code_points`, plus a projection of any character's glyph."""
     points = keras.Input((), dtype="int32")
     vectors = CharacterEmbedding(code_points, _CHARACTER_UNITS)(points)
@@ -44,11 +46,11 @@ def character_encoder(code_points: Sequence[int], glyphs: CharacterTable | None)
     vectors = keras.layers.Dropout(_CHARACTER_DROPOUT, noise_shape=(None, 1))(vectors)
     if glyphs is not None:
         vectors += keras.layers.Dense(_CHARACTER_UNITS, use_bias=False)(glyphs(points))
-    return PerCharacter(keras.Model(points, vectors), name=CHARACTERS)
+    return IndexedCharacters(keras.Model(points, vectors), name=CHARACTERS)
 
 
 def hybrid(
-    size: int, label_count: int, characters: PerCharacter, multi_label: bool = False
+    size: int, label_count: int, characters: IndexedCharacters, multi_label: bool = False
 ) -> keras.Model:
     """`ngram` fused with a CNN, on the inputs that `features.hybrid.HybridFeatures` makes."""
     inputs, bag, logits = _ngram_branch(size, label_count)
