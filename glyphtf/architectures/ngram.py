@@ -22,6 +22,9 @@ from glyphtf.optimizers import CosineByEpoch
 
 _VOCABULARY_BYTES = 27_000_000
 _BYTES_BESIDE_A_ROW = 20  # key, count, importance, accumulator
+_BATCH_CHARACTERS = 40_000
+_ENOUGH_TEXTS = 400_000
+_ENOUGH_CHARACTERS = 15_000_000
 
 
 def _build_ngram(setup: Setup, vocabulary_size: int | None = None) -> tuple[Features, keras.Model]:
@@ -135,9 +138,12 @@ def _start_from(trained: keras.Model, network: keras.Model) -> keras.Model:
 
 
 def _plan(setup: Setup) -> Plan:
-    batch_size = int(np.clip(setup.examples // 50, 8, 128))
-    epochs = int(np.clip(math.ceil(1e6 / setup.examples), 2, 5))
-    return Plan(batch_size, epochs, patience=2)
+    """Small corpora get small batches, for enough steps; large ones need fewer passes."""
+    lengths = setup.points.row_lengths().numpy()
+    length = np.minimum(lengths, setup.max_length or lengths).mean()
+    batch_size = np.clip(min(setup.examples / 50, _BATCH_CHARACTERS / length), 8, 128)
+    passes = min(_ENOUGH_TEXTS, _ENOUGH_CHARACTERS / length) / setup.examples
+    return Plan(int(batch_size), int(np.clip(math.ceil(passes), 2, 5)), patience=2)
 
 
 def _loss(multi_label: bool) -> Any:
