@@ -29,7 +29,7 @@ PART_WEIGHTS = {"main": 1.0, "tail": 0.4, "ending": 0.3, "radical": 0.1, "corner
 def parts(point: int, unihan: Unihan) -> dict[str, str]:
     """The classes that a character belongs to, by kind of part."""
     if "가" <= chr(point) <= "힣":
-        lead, vowel, *final = unicodedata.normalize("NFD", chr(point))
+        lead, vowel, *final = list(unicodedata.normalize("NFD", chr(point)))
         return {"main": lead + vowel, "tail": vowel, "ending": lead, "radical": f"-{final}"}
     found = {}
     forms = [point, *referenced(unihan["kTraditionalVariant"].get(point, ""))]
@@ -160,7 +160,7 @@ def main() -> None:
     points = FontSet().code_points
     styles = [FontSet(), FontSet(face="JP"), *(FontSet(font) for font in arguments.font)]
     bitmaps = np.stack([style.render(points, GLYPH_SIZE) for style in styles])
-    inked = bitmaps.any(axis=(2, 3), keepdims=True)
+    inked = bitmaps.max(axis=(2, 3), keepdims=True) > 0
     bitmaps = np.where(inked, bitmaps, bitmaps[0])
     weights = sampling_weights(points, unihan)
     trained = pretrain(bitmaps, part_classes(points, unihan), weights, arguments.steps)

@@ -29,8 +29,8 @@ def load_encoder() -> keras.Model:
 def glyph_vectors(code_points: Iterable[int], fonts: FontSet | None = None) -> np.ndarray:
     """Unit vectors [characters, 64]; zeros for a character that is blank or missing.
 
-    The default font's vectors ship with the package and serve all its faces, which the encoder
-    is trained to treat alike. Any other font is drawn and run through the encoder.
+    The default font's vectors ship with the package. They are the SC face's, whichever face is
+    asked for. Any other font is drawn and run through the encoder.
     """
     points = np.fromiter(code_points, dtype="int32")
     vectors = np.zeros((len(points), VECTOR_SIZE), dtype="float32")
@@ -43,7 +43,7 @@ def glyph_vectors(code_points: Iterable[int], fonts: FontSet | None = None) -> n
     for start in range(0, len(points), _BATCH):
         bitmaps = fonts.render(points[start : start + _BATCH], GLYPH_SIZE)
         encoded = keras.ops.convert_to_numpy(encoder(bitmaps[..., None] / np.float32(255)))
-        vectors[start : start + _BATCH] = encoded * bitmaps.any(axis=(1, 2))[:, None]
+        vectors[start : start + _BATCH] = encoded * (bitmaps.max(axis=(1, 2)) > 0)[:, None]
     return vectors
 
 

@@ -55,6 +55,8 @@ class HybridFeatures(NGrams):
 
     def _reread(self, text: views.Marked, ids: tf.Tensor, offsets: tf.Tensor) -> list[tf.Tensor]:
         """The occurrences as `sort_out` gives them, and how likely each of those that merge is."""
+        assert self.candidates
+        candidates = self.candidates
         suspects = self._looks_disguised(text, ids[1])
 
         def as_typed(ids: tf.Tensor) -> list[tf.Tensor]:
@@ -65,7 +67,7 @@ class HybridFeatures(NGrams):
             reread = tf.gather(suspects, text.rows) & (offsets < _REREAD_LENGTH)
             symbols, rows = views.select(reread, text.symbols, text.rows)
             meant, positions, shares = lookalikes.readings(
-                symbols, self.candidates, self._lifts, self._index.ids.lookup
+                symbols, candidates, self._lifts, self._index.ids.lookup
             )
             replaced = (np.arange(ids.shape[0])[:, None] < views.CHARACTER_VIEWS).astype("int32")
             separate, merging, ones = as_typed(ids * (1 - replaced * tf.cast(reread, tf.int32)))

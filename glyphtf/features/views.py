@@ -117,8 +117,8 @@ def _kinds() -> np.ndarray:
     """A digit or a letter stands for its script; punctuation stays itself, give or take a clash."""
     first = 64  # puts five symbols' key above any three characters'
     table = first + 8 + np.arange(0x10000) % 4021
-    for number, (low, high) in enumerate(_SCRIPTS):
-        table[ord(low) : ord(high) + 1] = first + number
+    for number, ends in enumerate(_SCRIPTS):
+        table[ord(ends[0]) : ord(ends[1]) + 1] = first + number
     table[-1] = first + len(_SCRIPTS)
     return table.astype("int32")
 

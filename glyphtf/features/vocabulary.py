@@ -103,7 +103,7 @@ def _evidence(
     met = np.bincount(cells.row, share * np.log(share / prior[cells.col]), len(texts))
     unmet = 1 - np.bincount(cells.row, prior[cells.col], len(texts))
     divergence = met + unmet * smoothing * np.log(smoothing)
-    return 2 * divergence / np.log(max(2, np.count_nonzero(prior)))
+    return 2 * divergence / np.log(max(2, int(np.count_nonzero(prior))))
 
 
 def _appended(base: Vocabulary, new: Vocabulary) -> Vocabulary:

@@ -1,0 +1,30 @@
+import numpy as np
+import pytest
+
+from glyphtf.variants import fold_table, variant_pairs
+
+
+def folded(text):
+    return fold_table()[list(map(ord, text))].tolist()
+
+
+@pytest.mark.parametrize(
+    "forms", ["发發発髮", "图圖図", "驿驛駅", "长長⻓", "门門⻔", "高髙", "吉𠮷"]
+)
+def test_variants_fold_together(forms):
+    assert len(set(folded(forms))) == 1
+
+
+@pytest.mark.parametrize("pair", ["日曰", "未末", "一壹", "像象", "力カ", "予豫"])
+def test_distinct_characters_stay_apart(pair):
+    assert len(set(folded(pair))) == 2
+
+
+def test_folding_twice_changes_nothing():
+    np.testing.assert_array_equal(fold_table()[fold_table()], fold_table())
+
+
+def test_a_group_is_read_as_its_preferred_form_and_untouched_groups_are_left():
+    pairs = variant_pairs(np.array([*map(ord, "図圖a"), 0x10FFFF]))
+    assert {chr(form): chr(read) for form, read in pairs}.items() >= {("图", "図"), ("圖", "図")}
+    assert set(pairs[:, 1]) == {ord("図")}
