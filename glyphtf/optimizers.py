@@ -33,27 +33,25 @@ class ConvMuon(keras.optimizers.Muon):
 class CosineByEpoch(keras.callbacks.Callback):
     """Lower the optimizer's rate along half a cosine over however many epochs `fit` runs.
 
-    It scales the current rate, so a run restored from a checkpoint goes on where it was, and it
-    puts the rate back at the end. Any optimizer but the one called `optimizer_name` is left alone.
+    The lower rate holds only within an epoch, so checkpoints and later fits see the full one.
+    Any optimizer but the one called `optimizer_name`, or one with a schedule, is left alone.
     """
 
     def __init__(self, optimizer_name: str):
         super().__init__()
         self.optimizer_name = optimizer_name
 
-    def on_train_begin(self, logs: Any = None) -> None:
-        self.share = 1.0
-
     def on_epoch_begin(self, epoch: int, logs: Any = None) -> None:
-        before, self.share = (
-            (1 + math.cos(math.pi * max(number, 0) / self.params["epochs"])) / 2
-            for number in (epoch - 1, epoch)
-        )
-        self._scale(self.share / before)
+        if self._applies():
+            self.full_rate = float(self.model.optimizer.learning_rate)
+            share = (1 + math.cos(math.pi * epoch / self.params["epochs"])) / 2
+            self.model.optimizer.learning_rate = self.full_rate * share
 
-    def on_train_end(self, logs: Any = None) -> None:
-        self._scale(1 / self.share)
+    def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
+        if self._applies():
+            self.model.optimizer.learning_rate = self.full_rate
 
-    def _scale(self, factor: float) -> None:
-        if self.model.optimizer.name == self.optimizer_name:
-            self.model.optimizer.learning_rate *= factor
+    def _applies(self) -> bool:
+        optimizer = self.model.optimizer
+        is_plain_rate = isinstance(optimizer.learning_rate, keras.Variable)
+        return is_plain_rate and optimizer.name == self.optimizer_name

@@ -13,26 +13,30 @@ def test_a_kernel_moves_as_keras_muon_moves_its_matrix():
     np.testing.assert_allclose(kernel.numpy().reshape(128, 40), matrix.numpy(), atol=1e-7)
 
 
-def rates_of(optimizer, **fit):
+def rates_of(optimizer, spans=((0, 3),)):
+    """The rate within each epoch of these fits, and the set of those that later callbacks see."""
     model = keras.Sequential([keras.Input((1,)), keras.layers.Dense(1)])
-    model.compile(optimizer, "mse")
-    rates = []
+    model.compile(optimizer, "mse", run_eagerly=True)
+    within, after = [], set()
     note = keras.callbacks.LambdaCallback(
-        on_epoch_end=lambda epoch, logs: rates.append(float(optimizer.learning_rate))
+        on_train_batch_begin=lambda batch, logs: within.append(float(optimizer.learning_rate)),
+        on_epoch_end=lambda epoch, logs: after.add(float(optimizer.learning_rate)),
     )
-    callbacks = [CosineByEpoch("ours"), note]
-    model.fit(np.zeros(1), np.zeros(1), epochs=3, callbacks=callbacks, verbose=0, **fit)
-    return [*rates, float(optimizer.learning_rate)]
+    options = {"callbacks": [CosineByEpoch("ours"), note], "verbose": 0}
+    for first, last in spans:
+        model.fit(np.zeros((1, 1)), np.zeros(1), initial_epoch=first, epochs=last, **options)
+    return within, after
 
 
-def test_the_rate_falls_along_a_cosine_and_is_put_back():
-    assert rates_of(keras.optimizers.SGD(1.0, name="ours")) == pytest.approx([1, 0.75, 0.25, 1])
+@pytest.mark.parametrize(
+    ("spans", "expected"),
+    [([(0, 3)], [1, 0.75, 0.25]), ([(2, 3)], [0.25]), ([(0, 1), (1, 2), (2, 3)], [1, 0.5, 0.25])],
+)
+def test_the_rate_follows_a_cosine_and_is_put_back_after_each_epoch(spans, expected):
+    assert rates_of(keras.optimizers.SGD(1.0, name="ours"), spans) == (pytest.approx(expected), {1})
 
 
-def test_a_restored_run_goes_on_from_its_rate():
-    restored = keras.optimizers.SGD(0.75, name="ours")
-    assert rates_of(restored, initial_epoch=2) == pytest.approx([0.25, 1])
-
-
-def test_a_users_own_optimizer_is_left_alone():
-    assert rates_of(keras.optimizers.SGD(1.0)) == [1, 1, 1, 1]
+def test_a_users_own_optimizer_or_schedule_is_left_alone():
+    assert rates_of(keras.optimizers.SGD(1.0))[0] == [1, 1, 1]
+    halving = keras.optimizers.schedules.ExponentialDecay(1.0, 1, 0.5)
+    assert rates_of(keras.optimizers.SGD(halving, name="ours"))[0] == [1, 0.5, 0.25]

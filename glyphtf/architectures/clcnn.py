@@ -60,9 +60,7 @@ def _build(
 
 def _frozen_table(autoencoder: Autoencoder, setup: Setup) -> CharacterTable:
     """A vector for every character of the fonts; any other gets the blank glyph's."""
-    points = setup.fonts.code_points
-    if setup.characters is not None:
-        points = np.intersect1d(points, [ord(" "), *map(ord, setup.characters)])
+    points = setup.fonts.code_points_among(setup.characters)
     characters = [" ", *map(chr, points)]
     vectors = np.concatenate(
         [
@@ -79,6 +77,8 @@ def _trainable_encoder(autoencoder: Autoencoder, setup: Setup) -> keras.Model:
     encoder.set_weights(trained.get_weights())
     points = keras.Input((), dtype="int32")
     glyphs = GlyphRender(GLYPH_SIZE, setup.fonts, characters=setup.characters)(points)
+    # Drops the padding mask, which the convolutions would warn about.
+    glyphs = keras.ops.reshape(glyphs, (-1, *glyphs.shape[1:]))
     return keras.Model(points, encoder(glyphs)["mean"], name="glyph_encoder")
 
 
