@@ -32,9 +32,8 @@ class Checkpoints(keras.callbacks.Callback):
         self.scores: list[float] = []
         self.best: list[np.ndarray] = []
 
-    def restore(self, model: keras.Model) -> int:
+    def restore(self) -> int:
         """Load the saved state, if there is one, and return the number of epochs done."""
-        self.set_model(model)
         if self.path is None or not self.path.exists():
             return 0
         with np.load(self.path) as saved:
@@ -43,8 +42,8 @@ class Checkpoints(keras.callbacks.Callback):
                     f"{self.path.parent} is from a run with other data or settings. "
                     "Repeat that run's command, or train without resuming."
                 )
-            model.make_train_function()  # builds the optimizer's variables
-            for number, variable in enumerate(self._weights() + model.optimizer.variables):
+            self.model.make_train_function()  # builds the optimizer's variables
+            for number, variable in enumerate(self._weights() + self.model.optimizer.variables):
                 variable.assign(saved[f"last_{number}"])
             self.best = [saved[name] for name in saved.files if name.startswith("best_")]
             self.scores = saved["scores"].tolist()

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
@@ -20,7 +21,7 @@ from glyphtf.errors import InputError
 from glyphtf.features.base import Features
 from glyphtf.files import FilePath, replacing
 from glyphtf.glyphs import FontPath, FontSet
-from glyphtf.labels import Label, LabelSet, as_rows
+from glyphtf.labels import SELECTED, Label, LabelSet, as_rows
 from glyphtf.models.head import FUSION
 from glyphtf.models.inference import character_layers
 from glyphtf.text import as_strings, code_points, normalize, script_sample
@@ -93,6 +94,9 @@ class TextClassifier(TextTrainer):
             )
         architecture = base.architecture if base else architecture
         recipe = architectures.get(architecture)
+        architectures.check_options(architecture, options)
+        if base and (options or fonts or face or characters or max_length):
+            raise InputError("Fine-tuning keeps the model's glyphs, length and options. Omit them.")
         strings, rows = as_strings(texts), as_rows(labels)
         data.check_lengths(strings, rows)
         label_set = label_set or LabelSet.from_rows(rows, base and base.label_set)
@@ -117,9 +121,10 @@ class TextClassifier(TextTrainer):
             features, network = recipe.extend(setup, start.features, start.network)
             counts.update(base.character_counts)
         else:
-            features, network = recipe.build(setup, **options)
+            parts = {name: options[name].network for name in recipe.parts if options.get(name)}
+            features, network = recipe.build(setup, **options | parts)
         model = cls(network, features, label_set, architecture, recipe.plan(setup), counts)
-        _report_unread(setup, features, counts)
+        _report_unread(setup, features, counts if character_layers(network) else ())
         model.compile()
         return model
 
@@ -127,9 +132,11 @@ class TextClassifier(TextTrainer):
     def is_mixed_precision(self) -> bool:
         return any(layer.compute_dtype != "float32" for layer in self.network._flatten_layers())
 
-    def predict(self, x: Any, batch_size: int | None = None, verbose: Any = None) -> np.ndarray:
+    def predict(
+        self, x: Any, batch_size: int | None = None, verbose: Any = None, steps: int | None = None
+    ) -> np.ndarray:
         """Probabilities, [texts, labels], in the order of `labels`."""
-        return _collect(self._predict_batch, x, batch_size)
+        return _collect(self._predict_batch, x, batch_size, steps)
 
     def classify(self, texts: Iterable[str], k: int | None = None) -> list[list[tuple[Any, float]]]:
         """For each text, its `k` likeliest labels with their probabilities.
@@ -148,7 +155,11 @@ class TextClassifier(TextTrainer):
         scores = np.take_along_axis(probabilities, best, axis=1).ravel().tolist()
         pairs, width = list(zip(names, scores, strict=True)), best.shape[1]
         answers = [pairs[start : start + width] for start in range(0, len(pairs), width)]
-        return [[pair for pair in row if pair[1] >= 0.5] for row in answers] if selects else answers
+        return (
+            [[pair for pair in row if pair[1] >= SELECTED] for row in answers]
+            if selects
+            else answers
+        )
 
     def embed(self, texts: Iterable[str]) -> np.ndarray:
         """A vector for each text, [texts, d]: what the network's last layers see."""
@@ -184,8 +195,10 @@ class TextClassifier(TextTrainer):
         with replacing(filepath) as temporary:
             super().save(temporary, **kwargs)
 
-    def export(self, filepath: FilePath) -> Path:
+    def export(self, filepath: FilePath, format: str = "tf_saved_model") -> Path:
         """Publish a text-in, label-out SavedModel as `filepath`/<next version>, and return that."""
+        if format != "tf_saved_model":
+            raise InputError(f"Only a SavedModel can read text. For {format}, export `network`.")
         return serving.export(self, filepath)
 
     def portable_copy(self) -> Self:
@@ -243,8 +256,14 @@ class TextClassifier(TextTrainer):
         return self._on_strings(lambda inputs: self.network(inputs)["embedding"])
 
 
-def _collect(run: Callable[[tf.Tensor], Any], texts: Any, batch_size: int | None = None) -> Any:
-    batches = [run(batch) for batch in data.text_batches(texts, batch_size or _PREDICTION_BATCH)]
+def _collect(
+    run: Callable[[tf.Tensor], Any],
+    texts: Any,
+    batch_size: int | None = None,
+    steps: int | None = None,
+) -> Any:
+    strings = data.text_batches(texts, batch_size or _PREDICTION_BATCH)
+    batches = list(map(run, islice(strings, steps)))
     return tf.nest.map_structure(
         lambda *parts: np.concatenate(parts), *batches or [run(as_strings([]))]
     )

@@ -1,5 +1,6 @@
 """`tf.data` pipelines from raw texts and labels to a network's inputs and targets."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -79,8 +80,11 @@ def text_batches(x: Any, batch_size: int) -> Iterator[tf.Tensor]:
 def holdout(rows: Sequence[Any], share: float, seed: int, limit: int = _LARGEST_HOLDOUT) -> Any:
     """A boolean mask that holds out `share` of each label's rows, but never a label's last row."""
     groups: dict[Any, list[int]] = {}
+    counts = Counter(label for row in rows if isinstance(row, list) for label in row)
     for number, row in enumerate(rows):
-        groups.setdefault(frozenset(row) if isinstance(row, list) else row, []).append(number)
+        # A row with several labels goes with the rarest of them.
+        label = min(row, key=counts.__getitem__, default=None) if isinstance(row, list) else row
+        groups.setdefault(label, []).append(number)
     random = np.random.default_rng(seed)
     share = min(share, limit / len(rows))
     held = np.zeros(len(rows), bool)

@@ -81,29 +81,5 @@ def spread(
     return strategy.distribute_datasets_from_function(for_worker), steps if count > 0 else None
 
 
-def step_function(
-    step: Callable[[Any], Any], strategy: Strategy, jit_compile: bool
-) -> Callable[[Any], Any]:
-    """What Keras calls for each batch, traced once from the dataset's signature.
-
-    Keras's own traces again as shapes change, and fails to gather logs from several machines.
-    """
-    traced: dict[str, Any] = {}
-
-    def run(batch: Any) -> Any:
-        logs = strategy.run(step, args=(batch,))
-        return {name: strategy.experimental_local_results(logs[name])[0] for name in logs}
-
-    def on_next_batch(batches: Any) -> Any:
-        batch = next(batches)
-        # `train_on_batch` passes a plain iterator.
-        signature = getattr(batches, "element_spec", None) or tf.nest.map_structure(
-            tf.type_spec_from_value, batch
-        )
-        key = repr(signature)
-        if key not in traced:
-            function = tf.function(run, autograph=False, jit_compile=jit_compile)
-            traced[key] = function.get_concrete_function(signature)
-        return traced[key](batch)
-
-    return on_next_batch
+def replica_batch_size(batch_size: int, strategy: Strategy) -> int:
+    return -(-batch_size // strategy.num_replicas_in_sync)

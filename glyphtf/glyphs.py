@@ -69,6 +69,12 @@ class FontSet:
         """Every code point that some font has, in order."""
         return np.array(sorted(self._owners), dtype="int32")
 
+    def code_points_among(self, characters: Iterable[str] | None) -> np.ndarray:
+        """`code_points`, narrowed to `characters` and the space if they are given."""
+        if characters is None:
+            return self.code_points
+        return np.intersect1d(self.code_points, [ord(" "), *map(ord, characters)]).astype("int32")
+
     def missing(self, characters: Iterable[str]) -> list[str]:
         """The distinct characters that no font has, white space aside."""
         return sorted(c for c in set(characters) if ord(c) not in self._owners and not c.isspace())

@@ -11,6 +11,8 @@ import tensorflow as tf
 from glyphtf.errors import InputError
 
 MAX_LABELS = 10_000
+SELECTED = 0.5
+"""With several labels a text, those at this probability or more are the answer."""
 
 Label = str | int
 
@@ -22,11 +24,12 @@ def as_rows(labels: Iterable[Any]) -> list[Any]:
     rows: Any = labels
     if getattr(rows, "ndim", 1) == 2:
         rows = np.asarray(rows)
-        if rows.shape[1] > 1 and rows.dtype.kind in "biuf":
-            raise InputError("Expected labels, or lists of labels, but got a matrix of numbers.")
         rows = rows[:, 0] if rows.shape[1] == 1 else rows
     rows = rows.tolist() if hasattr(rows, "tolist") else rows
-    return [row if type(row) is str else _plain(row, number) for number, row in enumerate(rows)]
+    rows = [row if type(row) is str else _plain(row, number) for number, row in enumerate(rows)]
+    if rows and all(isinstance(row, list) and _is_flags(row, len(rows[0])) for row in rows):
+        raise InputError("Expected labels, or lists of labels, but got a matrix of 0 and 1.")
+    return rows
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,7 @@ class LabelSet:
             if multi_label and not base.multi_label:
                 raise InputError("The starting model takes one label a text; the data has lists.")
             multi_label = base.multi_label
+            found = set(map(base._spelled, found))
             found = {*known, *(label for label in found if label not in base._positions)}
         if len(found) < 2:
             raise InputError(
@@ -68,7 +72,9 @@ class LabelSet:
 
     @cached_property
     def _is_numeric(self) -> bool:
-        return all(isinstance(name, int) or name.lstrip("-").isdecimal() for name in self.names)
+        return all(
+            isinstance(name, int) or name.removeprefix("-").isdecimal() for name in self.names
+        )
 
     @cached_property
     def _positions(self) -> dict[Label, int]:
@@ -77,14 +83,22 @@ class LabelSet:
             positions[int(name) if self._is_numeric else position] = position
         return positions
 
+    def _spelled(self, label: Label) -> Label:
+        """A file's "07" is the 7 of a model that was trained on integers."""
+        is_number = isinstance(label, str) and label.removeprefix("-").isdecimal()
+        return int(label) if is_number and isinstance(self.names[0], int) else label
+
+    def _position(self, label: Label) -> int:
+        return self._positions[label if label in self._positions else self._spelled(label)]
+
     def encode(self, rows: Sequence[Any]) -> np.ndarray:
         """Positions, int32 [rows]; or for several labels a text, 0 or 1 in [rows, labels]."""
         try:
             if not self.multi_label:
-                return np.array([self._positions[row] for row in rows], "int32")
+                return np.array([self._position(row) for row in rows], "int32")
             targets = np.zeros((len(rows), len(self)), "float32")
             for target, row in zip(targets, rows, strict=True):
-                target[[self._positions[label] for label in _listed(row)]] = 1
+                target[[self._position(label) for label in _listed(row)]] = 1
             return targets
         except KeyError as error:
             raise InputError(f"The label {error} is not one of the model's labels.") from None
@@ -93,7 +107,9 @@ class LabelSet:
 
     def encode_tensor(self, labels: tf.Tensor | tf.RaggedTensor) -> tf.Tensor:
         """`encode` for a batch of `tf.data`. A float matrix is taken as already encoded."""
-        if labels.dtype.is_floating and labels.shape.rank == 2:
+        if labels.dtype.is_floating and labels.shape.rank == 2 and labels.shape[1] != 1:
+            if not self.multi_label:
+                raise InputError("Expected a label for each text, but got one-hot rows.")
             return labels
         return tf.ensure_shape(
             tf.py_function(
@@ -110,6 +126,10 @@ class LabelSet:
 
     def _encode_eagerly(self, labels: tf.Tensor | tf.RaggedTensor) -> np.ndarray:
         return self.encode(as_rows(labels.to_list() if hasattr(labels, "to_list") else labels))
+
+
+def _is_flags(row: list[Label], width: int) -> bool:
+    return len(row) == width > 1 and set(row) <= {0, 1}
 
 
 def _listed(row: Any) -> list[Label]:

@@ -10,6 +10,7 @@ import numpy as np
 import tensorflow as tf
 
 from glyphtf import data
+from glyphtf.corpus import Corpus
 from glyphtf.errors import InputError
 from glyphtf.labels import LabelSet, as_rows
 from glyphtf.text import as_strings
@@ -66,6 +67,8 @@ class StreamedSplit(Split):
         self._random = np.random.default_rng(seed)
         kinds: dict[Any, Any] = {}
         for shard in shards:
+            if not isinstance(shard, Corpus):
+                raise InputError("Labels are missing. Pass texts and labels, or corpora.")
             rows = as_rows(shard.labels)
             self._append(list(shard.texts), rows)
             kinds |= {tuple(row) if isinstance(row, list) else row: row for row in rows}

@@ -11,7 +11,7 @@ from glyphtf import architectures, data, devices
 from glyphtf.architectures.base import Plan
 from glyphtf.errors import InputError
 from glyphtf.features.base import Features
-from glyphtf.labels import Label, LabelSet, as_rows
+from glyphtf.labels import SELECTED, Label, LabelSet, as_rows
 from glyphtf.layers.fusion import to_probabilities
 from glyphtf.text import as_strings
 
@@ -59,7 +59,7 @@ class TextTrainer(keras.Model):
             usual = "binary_crossentropy" if self.multi_label else "sparse_categorical_crossentropy"
             loss = recipe.loss(self.multi_label) if recipe.loss else usual
         if metrics == "auto" and self.multi_label:
-            metrics = [keras.metrics.F1Score("micro", threshold=0.5, name="micro_f1")]
+            metrics = [keras.metrics.F1Score("micro", threshold=SELECTED, name="micro_f1")]
         elif metrics == "auto":
             metrics = [keras.metrics.SparseCategoricalAccuracy(name="accuracy")]
         super().compile(optimizer, loss, metrics=metrics, **kwargs)
@@ -113,9 +113,13 @@ class TextTrainer(keras.Model):
         if validation_split and validation_data is None:
             if isinstance(x, tf.data.Dataset):
                 raise InputError("A dataset cannot be split. Pass `validation_data`.")
+            if not 0 < validation_split < 1:
+                raise InputError(f"validation_split must be from 0 to 1, not {validation_split}.")
             columns = [as_strings(x).numpy(), as_rows(y)]
             columns += [] if sample_weight is None else [sample_weight]
             held = data.holdout(columns[1], validation_split, seed=0, limit=len(columns[1]))
+            if not held.any():
+                raise InputError(f"validation_split={validation_split} holds out no text.")
             validation_data = tuple(data.select(column, held) for column in columns)
             kept = tuple(data.select(column, ~held) for column in columns)
             x, y, sample_weight = keras.utils.unpack_x_y_sample_weight(kept)
@@ -157,7 +161,8 @@ class TextTrainer(keras.Model):
         return super().evaluate(x, verbose=verbose, **kwargs)
 
     def get_compile_config(self) -> dict[str, Any]:
-        return {**super().get_compile_config(), "has_optimizer_state": self.optimizer.built}
+        config = super().get_compile_config()
+        return config and {**config, "has_optimizer_state": self.optimizer.built}
 
     def compile_from_config(self, config: dict[str, Any]) -> None:
         # Keras would build the optimizer's slots, and then miss them in a finished model's file.
@@ -179,7 +184,7 @@ class TextTrainer(keras.Model):
     ) -> tuple[Any, int | None]:
         """Encoded batches, and the steps in an epoch where the batches cannot tell."""
         batch_size = batch_size or self.plan.batch_size
-        share = -(-batch_size // self.distribute_strategy.num_replicas_in_sync)
+        share = devices.replica_batch_size(batch_size, self.distribute_strategy)
         batches = data.labelled_batches(x, y, sample_weight, self.label_set, share, shuffle)
         encode = partial(
             data.encoded,
@@ -193,7 +198,7 @@ class TextTrainer(keras.Model):
     def _make_function(self, step_function: Callable[[Any], Any]) -> Callable[[Any], Any]:
         if self.run_eagerly or self.steps_per_execution > 1:
             return super()._make_function(step_function)
-        return devices.step_function(step_function, self.distribute_strategy, self.jit_compile)
+        return _traced_once(step_function, self.distribute_strategy, self.jit_compile)
 
     def _maybe_symbolic_build(self, iterator: Any = None, data_batch: Any = None) -> None:
         # A step that makes variables is traced twice, so make the metrics' ones without it.
@@ -208,3 +213,31 @@ class TextTrainer(keras.Model):
             with self.distribute_strategy.scope():
                 self.optimizer.build(self.trainable_variables)
         super().make_train_function(force)
+
+
+def _traced_once(
+    step: Callable[[Any], Any], strategy: devices.Strategy, jit_compile: bool
+) -> Callable[[Any], Any]:
+    """What Keras calls for each batch, traced once from the dataset's signature.
+
+    Keras's own traces again as shapes change, and fails to gather logs from several machines.
+    """
+    traced: dict[str, Any] = {}
+
+    def run(batch: Any) -> Any:
+        logs = strategy.run(step, args=(batch,))
+        return {name: strategy.experimental_local_results(logs[name])[0] for name in logs}
+
+    def on_next_batch(batches: Any) -> Any:
+        batch = next(batches)
+        # `train_on_batch` passes a plain iterator.
+        signature = getattr(batches, "element_spec", None) or tf.nest.map_structure(
+            tf.type_spec_from_value, batch
+        )
+        key = repr(signature)
+        if key not in traced:
+            function = tf.function(run, autograph=False, jit_compile=jit_compile)
+            traced[key] = function.get_concrete_function(signature)
+        return traced[key](batch)
+
+    return on_next_batch

@@ -6,16 +6,19 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from types import NoneType
+from typing import Any, cast
 
 import keras
+import numpy as np
 
 from glyphtf import architectures, devices
 from glyphtf.analysis.tensorboard import TensorBoard
 from glyphtf.checkpoints import Checkpoints
 from glyphtf.classifier import TextClassifier
+from glyphtf.corpus import Corpus
 from glyphtf.errors import InputError
-from glyphtf.files import FilePath
+from glyphtf.files import FilePath, check_writable
 from glyphtf.labels import Label
 from glyphtf.splits import Split, StreamedSplit
 
@@ -25,7 +28,7 @@ logger = logging.getLogger("glyphtf")
 
 
 def train(
-    texts: Iterable[Any],
+    texts: Iterable[Any] | Corpus,
     labels: Iterable[Any] | None = None,
     architecture: str = architectures.DEFAULT,
     *,
@@ -38,6 +41,7 @@ def train(
     sample_weight: Sequence[float] | None = None,
     logdir: FilePath | None = None,
     checkpoints: FilePath | None = None,
+    resume: bool = True,
     strategy: devices.Strategy | None = None,
     callbacks: Sequence[keras.callbacks.Callback] = (),
     verbose: int = 0,
@@ -46,7 +50,7 @@ def train(
     """Train a finished model: compiled, in float32, on one device, without optimizer state.
 
     Args:
-        texts: The texts; or, without `labels`, corpora that are streamed as shards.
+        texts: The texts; or, without `labels`, a `Corpus`, or several, which are streamed as shards.
         labels: A label for each text, or a list of labels for each.
         architecture: A key of `glyphtf.architectures.ARCHITECTURES`.
         valid: Texts and labels for stopping and calibration. By default a tenth is held out.
@@ -54,13 +58,18 @@ def train(
         epochs: At most this many. The default, like `batch_size`'s, follows from the data.
         seed: The same seed repeats a run.
         logdir: Where to write TensorBoard's logs.
-        checkpoints: A folder for the state after each epoch. A run resumes from what it holds.
+        checkpoints: A folder for the state after each epoch.
+        resume: Go on from what `checkpoints` holds. If false, the first epoch replaces it.
         strategy: By default the cluster in `TF_CONFIG`, or else every GPU, or else one device.
         **options: As for `TextClassifier.from_corpus`. `early`, `late` and `fallback` take
             trained models as `lookup` and `visual`, and train those that are not given.
     """
     architecture = base.architecture if base else architecture
-    architectures.get(architecture)
+    architectures.check_options(architecture, set(options).difference(_OPTIONS_SHARED_WITH_PARTS))
+    if logdir:
+        check_writable(Path(logdir) / "events")
+    if isinstance(texts, Corpus) and labels is None:
+        texts, labels = texts.texts, texts.labels
     for name, value in {"epochs": epochs, "batch_size": batch_size}.items():
         if value is not None and value < 1:
             raise InputError(f"{name} must be at least 1, not {value}.")
@@ -68,16 +77,23 @@ def train(
     known = base and base.label_set
     if labels is not None:
         split = Split.of(texts, labels, valid, sample_weight, seed, known)
-    elif isinstance(texts, Sequence) and texts and isinstance(texts[0], str):
-        raise InputError("Labels are missing. Pass the texts and their labels.")
     elif sample_weight is not None:
         raise InputError("Streamed shards take `class_weight`, but not `sample_weight`.")
     else:
-        split = StreamedSplit(texts, valid, seed, known)
+        split = StreamedSplit(cast(Iterable[Any], texts), valid, seed, known)
     logger.info("Training %s on %s.", architecture, devices.describe(strategy))
     fit_options = {"class_weight": class_weight, "verbose": verbose}
     run = _Run(
-        split, strategy, seed, epochs, batch_size, logdir, checkpoints, callbacks, fit_options
+        split,
+        strategy,
+        seed,
+        epochs,
+        batch_size,
+        logdir,
+        checkpoints,
+        resume,
+        callbacks,
+        fit_options,
     )
     return run.stage(architecture, base, options)
 
@@ -93,6 +109,7 @@ class _Run:
     batch_size: int | None
     logdir: FilePath | None
     checkpoints: FilePath | None
+    resume: bool
     callbacks: Sequence[keras.callbacks.Callback]
     fit_options: dict[str, Any]
 
@@ -119,10 +136,10 @@ class _Run:
                 examples=split.examples,
                 label_set=split.label_set,
                 base=base,
-                **options | {part: trained.network for part, trained in parts.items()},
+                **options | parts,
             )
         if fits:
-            self._fit(model)
+            self._fit(model, self._identity(model, base, options))
         if is_spread or model.is_mixed_precision:
             model = model.portable_copy()
         if model.plan.calibrate and split.valid[1]:
@@ -130,23 +147,26 @@ class _Run:
         model.compile()
         return model
 
-    def _fit(self, model: TextClassifier) -> None:
+    def _fit(self, model: TextClassifier, identity: str) -> None:
         epochs = self.epochs or model.plan.epochs
         batch_size = self.batch_size or model.plan.batch_size
         writes = devices.is_chief(self.strategy)
         path = Path(self.checkpoints) / f"{model.architecture}.npz" if self.checkpoints else None
         monitor = "val_micro_f1" if model.multi_label else "val_accuracy"
-        keeper = Checkpoints(model.plan, monitor, path, self._identity(model), writes)
-        done = keeper.restore(model)
+        keeper = Checkpoints(model.plan, monitor, path, identity, writes)
+        keeper.set_model(model)
+        done = keeper.restore() if self.resume else 0
         if done:
             logger.info("Resuming %s after epoch %d.", model.architecture, done)
+        elif path and path.exists():
+            logger.warning("Starting afresh. To go on from %s instead, stop now and resume.", path)
         valid = self.split.valid if self.split.valid[1] else None
         callbacks = [keeper, *self.callbacks]
         if self.logdir and writes:
             folder = Path(self.logdir) / model.architecture
             callbacks.append(TensorBoard(folder, valid))
         if done < epochs and not keeper.out_of_patience:
-            share = -(-batch_size // self.strategy.num_replicas_in_sync)
+            share = devices.replica_batch_size(batch_size, self.strategy)
             model.fit(
                 **self.split.fit_arguments(share),
                 batch_size=batch_size,
@@ -158,8 +178,20 @@ class _Run:
             )
         keeper.keep_best()
 
-    def _identity(self, model: TextClassifier) -> str:
+    def _identity(
+        self, model: TextClassifier, base: TextClassifier | None, options: dict[str, Any]
+    ) -> str:
         """A digest of what a checkpoint must share with the run that resumes from it."""
         shapes = [tuple(weight.shape) for weight in model.network.weights]
-        facts = model.labels, model.character_counts, self.split.labels, shapes, self.seed
-        return hashlib.sha256(repr(facts).encode()).hexdigest()
+        plain = {k: v for k, v in options.items() if not isinstance(v, keras.Model | NoneType)}
+        settings = (
+            self.seed,
+            self.batch_size,
+            self.fit_options["class_weight"],
+            sorted(plain.items()),
+        )
+        facts = model.labels, model.character_counts, self.split.labels, shapes, settings
+        digest = hashlib.sha256(repr(facts).encode())
+        for array in self.split.sample_weight, *(base.trainable_weights if base else ()):
+            digest.update(np.asarray(0 if array is None else array, "float32").tobytes())
+        return digest.hexdigest()

@@ -8,6 +8,9 @@ from dataclasses import dataclass
 for name in "OMP_NUM_THREADS", "TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS":
     os.environ.setdefault(name, "1")
 
+# XLA need only compile, not optimise.
+os.environ.setdefault("XLA_FLAGS", "--xla_backend_optimization_level=0")
+
 import pytest  # noqa: E402
 
 import glyphtf  # noqa: E402

@@ -18,6 +18,7 @@ def test_several_labels_a_text():
 
 def test_new_labels_follow_those_of_the_base():
     assert LabelSet.from_rows(["a", "z"], LabelSet(("m", "z"))).names == ("m", "z", "a")
+    assert LabelSet.from_rows(["07", "3"], LabelSet((5, 7))).encode(["07", "3"]).tolist() == [1, 2]
 
 
 @pytest.mark.parametrize(
@@ -27,6 +28,7 @@ def test_new_labels_follow_those_of_the_base():
         (["a", float("nan")], "Label 1 is nan"),
         (["a", 1], "mix"),
         (np.eye(3), "matrix"),
+        ([[0, 1, 1], [1, 0, 0]], "matrix"),
         (range(MAX_LABELS + 1), "limit"),
     ],
 )

@@ -106,3 +106,9 @@ def test_holdout_takes_a_share_of_each_label_but_never_all(labels, share):
     for label, count in Counter(labels).items():
         assert held[label] < count
         assert abs(held[label] - share * count) <= 1
+
+
+def test_holdout_takes_its_share_of_rows_whose_label_sets_are_all_different():
+    random = np.random.default_rng(0)
+    rows = [random.choice(50, 4, replace=False).tolist() for _ in range(2000)]
+    assert 180 <= data.holdout(rows, 0.1, seed=0).sum() <= 220

@@ -53,10 +53,8 @@ def train(
     """Train a model on labelled text."""
     if model.suffix != ".keras":
         raise InputError(f"The model's name must end in .keras, as in {model.stem}.keras.")
-    if base and (architecture or fonts or face or max_length):
-        raise InputError(
-            "--from keeps the model's architecture, glyphs and length. Drop those options."
-        )
+    if base and architecture:
+        raise InputError("--from keeps the model's architecture. Drop --architecture.")
     check_writable(model)
     architectures.get(architecture or architectures.DEFAULT)
     strategy = devices.default_strategy()  # a cluster must form before any op runs
@@ -82,8 +80,8 @@ def train(
         columns = corpus.texts, corpus.labels
     held_out = read(valid) if valid else None
     checkpoints = model.with_name(f"{model.name}.checkpoints")
-    if is_chief and not resume:
-        shutil.rmtree(checkpoints, ignore_errors=True)
+    if resume and not any(checkpoints.glob("*.npz")):
+        err.print(f"{checkpoints} holds nothing to resume, so training starts afresh.")
     with closing(ProgressBar()) as progress:
         trained = training.train(
             *columns,
@@ -95,6 +93,7 @@ def train(
             seed=seed,
             logdir=logdir,
             checkpoints=checkpoints,
+            resume=resume,
             strategy=strategy,
             callbacks=[progress],
             fonts=fonts,

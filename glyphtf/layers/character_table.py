@@ -3,14 +3,14 @@
 import hashlib
 import zlib
 from typing import Any, Self
-from weakref import WeakValueDictionary
+from weakref import WeakSet
 
 import keras
 import numpy as np
 from keras import ops
 
 # A config is too small for a table. A clone copies its live twin; a file brings its own values.
-_LIVE_TABLES: "WeakValueDictionary[str, CharacterTable]" = WeakValueDictionary()
+_LIVE_TABLES: "WeakSet[CharacterTable]" = WeakSet()
 
 
 def find_rows(known: Any, points: Any) -> Any:
@@ -79,7 +79,7 @@ class CharacterTable(keras.layers.Layer):
         layer = cls.__new__(cls)
         keras.layers.Layer.__init__(layer, **config)
         layer._allocate(layout)
-        if (twin := _LIVE_TABLES.get(layout["id"])) is not None:
+        if twin := next((t for t in _LIVE_TABLES if t._layout["id"] == layout["id"]), None):
             layer._fill(twin.code_points, twin.rows.value)
         return layer
 
@@ -105,4 +105,4 @@ class CharacterTable(keras.layers.Layer):
     def _fill(self, points: np.ndarray, rows: Any) -> None:
         self.keys.assign(points.astype("float32"))
         self.rows.assign(ops.cast(ops.convert_to_tensor(rows), self.rows.dtype))
-        _LIVE_TABLES[self._layout["id"]] = self
+        _LIVE_TABLES.add(self)

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
 import keras
-import numpy as np
 from keras import ops
 
 from glyphtf.glyphs import FontPath, FontSet
@@ -40,9 +39,7 @@ class GlyphRender(CharacterTable):
         if size < 1:
             raise ValueError(f"Expected a positive `size`. Received: size={size}")
         font_set = fonts if isinstance(fonts, FontSet) else FontSet(fonts, face)
-        points = font_set.code_points
-        if characters is not None:
-            points = np.intersect1d(points, [ord(" "), *map(ord, characters)])
+        points = font_set.code_points_among(characters)
         super().__init__(points, font_set.render(points, size), **kwargs)
         self.face = font_set.face
 

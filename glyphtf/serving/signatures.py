@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import tensorflow as tf
 
+from glyphtf.labels import SELECTED
 from glyphtf.models.inference import tabulated
 from glyphtf.serving.constants import ConstantWeights
 from glyphtf.text import code_points
@@ -43,7 +44,7 @@ def write_saved_model(model: "TextClassifier", folder: Path) -> None:
             "score": tf.reduce_max(probabilities, 1),
             "probabilities": probabilities,
         }
-        return {**outputs, "selected": probabilities >= 0.5} if model.multi_label else outputs
+        return {**outputs, "selected": probabilities >= SELECTED} if model.multi_label else outputs
 
     @traced
     def classify(inputs: tf.Tensor) -> Outputs:

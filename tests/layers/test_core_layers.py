@@ -1,3 +1,4 @@
+import gc
 import shutil
 from pathlib import Path
 
@@ -48,6 +49,13 @@ def test_layer_contract(name):
     assert LAYERS[name](dtype="mixed_bfloat16")(POINTS).dtype == "bfloat16"
 
 
+def test_every_clone_has_the_glyphs():
+    layer = GlyphRender(characters="直骨")
+    for _ in range(2):
+        np.testing.assert_array_equal(layer.from_config(layer.get_config())(POINTS), layer(POINTS))
+        gc.collect()
+
+
 def test_a_table_has_a_default_row():
     table = CharacterTable([7, 3], [[7.0], [3.0]], default=[-1])
     assert table(np.array([3, 7, 5, 99])).numpy().ravel().tolist() == [3, 7, -1, -1]
@@ -78,7 +86,7 @@ def test_a_saved_layer_needs_no_font(tmp_path, monkeypatch):
     assert render.missing("X直 ") == ["直"]
     keras.Sequential([keras.Input((4,), dtype="int32"), render]).save(tmp_path / "own.keras")
     font.unlink()
-    monkeypatch.setattr("glyphtf.layers.character_table._LIVE_TABLES", {})
+    monkeypatch.setattr("glyphtf.layers.character_table._LIVE_TABLES", set())
     bitmaps = keras.saving.load_model(tmp_path / "own.keras")(POINTS).numpy()
     np.testing.assert_array_equal(bitmaps, render(POINTS))
     assert bitmaps[1, 1].any()
