@@ -1,6 +1,6 @@
 """A model's answers set against the truth."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -9,9 +9,8 @@ import numpy as np
 from sklearn.metrics import confusion_matrix, f1_score, precision_recall_fscore_support
 
 from glyphtf.errors import InputError
-from glyphtf.labels import Label, LabelSet, as_rows
+from glyphtf.labels import SELECTED, Label, LabelSet, as_rows
 
-_SELECTED = 0.5
 _SHOWN_LABELS = 30
 
 
@@ -72,7 +71,7 @@ class Outcome:
     def answers(self) -> np.ndarray:
         """What the model says, in the form of `truth`."""
         if self.multi_label:
-            return self._padded_probabilities() >= _SELECTED
+            return self._padded_probabilities() >= SELECTED
         return self.probabilities.argmax(axis=1)
 
     @cached_property
@@ -161,14 +160,8 @@ def _positions(label_set: LabelSet, labels: set[Label]) -> tuple[list[str], dict
     positions = {}
     for label in sorted(labels, key=str):
         try:
-            positions[label] = int(single.encode([_as_trained(label, label_set.names)])[0])
+            positions[label] = int(single.encode([label])[0])
         except InputError:
             positions[label] = len(names)
             names.append(str(label))
     return names, positions
-
-
-def _as_trained(label: Label, names: Sequence[Label]) -> Label:
-    """A file's "07" is the 7 of a model that was trained on integers."""
-    is_number = isinstance(names[0], int) and isinstance(label, str) and label.isdecimal()
-    return int(label) if is_number else label
