@@ -9,9 +9,10 @@ import numpy as np
 from glyphtf.layers.character_embedding import CharacterEmbedding
 from glyphtf.layers.character_table import CharacterTable
 from glyphtf.layers.indexed_characters import IndexedCharacters
+from glyphtf.layers.margin_fusion import MarginFusion
 from glyphtf.layers.pooled_convolution import PooledConvolution
 from glyphtf.layers.weighted_bag import WeightedBag
-from glyphtf.models.head import FUSION, SCORES, outputs
+from glyphtf.models.head import SCORES, outputs
 
 CHARACTERS = "character_vectors"
 GLYPHS = "glyphs"
@@ -21,8 +22,6 @@ _BAG_GAIN = 20.0
 _CHARACTER_UNITS = 24
 _FILTERS = 48
 _CHARACTER_DROPOUT = 0.05
-# Until a model is calibrated. The CNN is the weaker branch, and the more confident.
-_SCALES = (0.9, 0.2)
 
 
 def bag_width(label_count: int) -> int:
@@ -33,7 +32,7 @@ def bag_width(label_count: int) -> int:
 def ngram(size: int, label_count: int, multi_label: bool = False) -> keras.Model:
     """A linear model over `size` n-grams, on the inputs that `features.ngrams.NGrams` makes."""
     inputs, bag, logits = _ngram_branch(size, label_count)
-    return keras.Model(inputs, outputs([logits], bag, multi_label), name="ngram")
+    return keras.Model(inputs, outputs([logits], bag, multi_label, MarginFusion), name="ngram")
 
 
 def character_encoder(
@@ -61,9 +60,9 @@ def hybrid(
     scores = keras.layers.Dense(label_count, name=f"{SCORES}_of_cnn")
     branches = [logits, scores(pooled)]
     embedding = keras.layers.Concatenate()([bag, pooled])
-    network = keras.Model(inputs, outputs(branches, embedding, multi_label), name="hybrid")
-    network.get_layer(FUSION).scales.assign(_SCALES)
-    return network
+    return keras.Model(
+        inputs, outputs(branches, embedding, multi_label, MarginFusion), name="hybrid"
+    )
 
 
 def _inputs(**dtypes: str) -> dict[str, Any]:

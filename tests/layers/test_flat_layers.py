@@ -2,6 +2,7 @@ import numpy as np
 
 from glyphtf.layers.character_embedding import CharacterEmbedding
 from glyphtf.layers.indexed_characters import IndexedCharacters
+from glyphtf.layers.margin_fusion import MarginFusion
 from glyphtf.layers.pooled_convolution import PooledConvolution
 from glyphtf.layers.weighted_bag import WeightedBag
 
@@ -33,3 +34,14 @@ def test_the_exported_index_gives_the_encoders_vectors():
     points = np.array([0, 65, 66, 0x20BB7, 0x20BB8, 0x10FFFF], "int32")
     expected = layer(points)
     np.testing.assert_array_equal(layer.tabulated()(points), expected)
+
+
+def test_the_margins_bend_sharpens_small_leads_and_keeps_the_order():
+    logits = np.array([[[0.2, -0.2, 0.0], [0.1, 0.0, -0.1]]], "float32")
+    fusion = MarginFusion()
+    bent = np.asarray(fusion(logits))
+    np.testing.assert_allclose(fusion(logits + 5), bent, atol=1e-5)
+    fusion.scales.assign([0.5, 0])
+    plain = np.asarray(fusion(logits))
+    assert np.argsort(bent).tolist() == np.argsort(plain).tolist()
+    assert bent.max() > plain.max()

@@ -1,0 +1,35 @@
+"""Calibrated probabilities from scores that were trained to a margin."""
+
+from typing import Any
+
+import keras
+import numpy as np
+from keras import ops
+
+from glyphtf.layers.fusion import Fusion, to_probabilities
+
+# Fixed: fitted by likelihood, a weak branch gets more weight than is good for accuracy.
+_LATER_BRANCHES = 0.2
+_UNCALIBRATED = (0.5, 1.0)
+
+
+@keras.saving.register_keras_serializable("glyphtf")
+class MarginFusion(Fusion):
+    """p = softmax(s + b · tanh 2s), s = a · (first branch + 0.2 · the others), `scales` = (a, b).
+
+    A hinge's scores say most about the odds near the middle of their range, which no temperature
+    alone can express. The curve rises everywhere, so calibrating never changes an answer.
+    """
+
+    def build(self, logits_shape: tuple[int, ...]) -> None:
+        self.shares = np.array([1] + [_LATER_BRANCHES] * (logits_shape[1] - 1), "float32")
+        start = keras.initializers.Constant(_UNCALIBRATED)
+        self.scales = self.add_weight((2,), start, trainable=False, name="scales")
+
+    def call(self, logits: Any) -> Any:
+        scores = ops.sum(
+            logits * (ops.convert_to_tensor(self.shares[:, None]) * self.scales[0]), axis=1
+        )
+        if not self.multi_label:
+            scores -= ops.mean(scores, axis=1, keepdims=True)
+        return to_probabilities(scores + self.scales[1] * ops.tanh(2 * scores), self.multi_label)
