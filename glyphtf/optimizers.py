@@ -43,7 +43,7 @@ class CosineByEpoch(keras.callbacks.Callback):
 
     def on_epoch_begin(self, epoch: int, logs: Any = None) -> None:
         if self._applies():
-            self.full_rate = float(self.model.optimizer.learning_rate)
+            self.full_rate = float(self.model.optimizer.learning_rate.numpy())
             share = (1 + math.cos(math.pi * epoch / self.params["epochs"])) / 2
             self.model.optimizer.learning_rate = self.full_rate * share
 

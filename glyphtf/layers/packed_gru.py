@@ -60,6 +60,9 @@ class PackedGRU(keras.layers.Layer):
             state = _advance([ops.take(gate, step, axis=0) for gate in projected], memories, state)
         return ops.take(ops.concatenate([state, *reversed(ended)]), ops.argsort(order), axis=0)
 
+    def compute_mask(self, vectors: Any, previous_mask: Any = None) -> None:
+        return None
+
     def compute_output_shape(
         self, vectors_shape: tuple[int, ...], rows_shape: tuple[int, ...]
     ) -> tuple[int, ...]:
