@@ -56,7 +56,7 @@ class GlyphCNN(keras.layers.Layer):
         x = x[:, :height, :width]
         for kernel, bias in zip(self.kernels[:2], self.biases[:2], strict=True):
             # Bias and ReLU commute with the maximum, and after it they see a quarter of the data.
-            x = ops.relu(ops.max_pool(ops.conv(x, kernel), 2) + bias)
+            x = ops.relu(ops.max_pool(ops.conv(x, kernel), 2, strides=2) + bias)
         x = ops.relu(ops.conv(x, self.kernels[2]) + self.biases[2])
         x = ops.reshape(x, (-1, self.kernels[3].shape[0]))
         for kernel, bias in zip(self.kernels[3:], self.biases[3:], strict=True):

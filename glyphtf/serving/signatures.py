@@ -58,7 +58,8 @@ def write_saved_model(model: "TextClassifier", folder: Path) -> None:
 
     # Tracking the model would also save its bitmaps, its CNN and its optimizer's state.
     root = tf.Module()
-    root.weights = list(run.variables)
+    captured = set(map(id, run.captured_inputs))  # not those that became constants
+    root.weights = [variable for variable in run.variables if id(variable.handle) in captured]
     root.resources = model.features.resources()
     tf.saved_model.save(root, str(folder), {PREDICT: predict, CLASSIFY: classify, EMBED: embed})
     _mark_classify(folder)

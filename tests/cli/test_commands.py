@@ -111,7 +111,7 @@ def test_a_killed_training_keeps_the_old_model_and_resumes(cli, toy_file, tmp_pa
 
 
 def test_similar(cli, saved):
-    assert "追" in cli("similar", "迫", "-k", "20")[1]
+    assert "未" in cli("similar", "末")[1]
     lines = cli("similar", "𠮷", "--model", saved("visual"), "-k", "3")[1].splitlines()
     assert len(lines) == 3
     assert "吉" in "".join(lines)
