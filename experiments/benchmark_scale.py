@@ -42,7 +42,7 @@ _TRAIN = [sys.executable, "-m", "glyphtf", "train"]
 def _write_shard(data: DataSet, seed: int, path: Path) -> None:
     """As many rows as the training split, each spliced from two of its texts with one label."""
     texts, labels = data.columns("train")
-    by_label = np.lexsort([np.random.default_rng(seed).random(len(texts)), labels])
+    by_label = np.lexsort([np.random.default_rng(seed).random(len(texts)), np.array(labels)])
     with path.open("w", encoding="utf-8") as file:
         file.write("label\ttext\n")
         for row, other in zip(by_label, np.roll(by_label, 1), strict=True):

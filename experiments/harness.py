@@ -8,7 +8,7 @@ import re
 import statistics
 import sys
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -85,7 +85,7 @@ def paired_p_value(first: Any, second: Any) -> float:
     return float(binomtest(wins, wins + losses).pvalue) if wins + losses else 1.0
 
 
-def medians(jobs: dict[str, Callable[[], Any]], steps: dict[str, int]) -> dict[str, float]:
+def medians(jobs: Mapping[str, Callable[[], Any]], steps: dict[str, int]) -> dict[str, float]:
     """Seconds a step. The jobs take turns, so that a slow moment falls on all alike."""
     seconds: dict[str, list[float]] = {name: [] for name in jobs}
     for _ in range(REPEATS + 1):

@@ -44,7 +44,7 @@ class FontSet:
 
     @classmethod
     def for_text(
-        cls, text: str, fonts: Sequence[FontPath] | None = None, face: str | None = None
+        cls, text: str, fonts: FontPath | Sequence[FontPath] | None = None, face: str | None = None
     ) -> "FontSet":
         """Open the fonts at `face`, or else at the face of the text's script if they have one."""
         opened = cls(fonts, face)

@@ -31,8 +31,8 @@ def as_strings(texts: Iterable[Any]) -> tf.Tensor:
         raise InputError("Expected a list of texts but got one string. Pass [text].")
     if isinstance(texts, tf.Tensor):
         texts = texts.numpy()
-    if getattr(texts, "ndim", 1) != 1:
-        raise InputError(f"Expected one column of texts but got shape {np.shape(texts)}.")  # type: ignore[arg-type]
+    if len(shape := getattr(texts, "shape", [None])) != 1:
+        raise InputError(f"Expected one column of texts but got shape {shape}.")
     encoded = [
         text.encode(errors="replace") if isinstance(text, str) else _checked_bytes(text, row)
         for row, text in enumerate(texts)

@@ -124,11 +124,11 @@ class TextTrainer(keras.Model):
             kept = tuple(data.select(column, ~held) for column in columns)
             x, y, sample_weight = keras.utils.unpack_x_y_sample_weight(kept)
         if validation_data is not None:
-            columns = (
-                validation_data if isinstance(validation_data, tuple | list) else [validation_data]
-            )
+            is_columns = isinstance(validation_data, tuple | list)
+            valid = tuple(validation_data) if is_columns else validation_data
+            texts, rows, weights = keras.utils.unpack_x_y_sample_weight(valid)
             size = kwargs.pop("validation_batch_size", None) or batch_size
-            validation_data, steps = self._pipeline(*columns, batch_size=size)
+            validation_data, steps = self._pipeline(texts, rows, weights, size)
             kwargs["validation_steps"] = kwargs.get("validation_steps") or steps
         batches, steps = self._pipeline(
             x, y, sample_weight, batch_size, shuffle, class_weight, training=True

@@ -50,7 +50,7 @@ def train(
     """Train a finished model: compiled, in float32, on one device, without optimizer state.
 
     Args:
-        texts: The texts; or, without `labels`, a `Corpus`, or several, which are streamed as shards.
+        texts: The texts; or, without `labels`, a `Corpus`, or several to stream as shards.
         labels: A label for each text, or a list of labels for each.
         architecture: A key of `glyphtf.architectures.ARCHITECTURES`.
         valid: Texts and labels for stopping and calibration. By default a tenth is held out.
@@ -69,7 +69,7 @@ def train(
     if logdir:
         check_writable(Path(logdir) / "events")
     if isinstance(texts, Corpus) and labels is None:
-        texts, labels = texts.texts, texts.labels
+        labels, texts = texts.labels, texts.texts
     for name, value in {"epochs": epochs, "batch_size": batch_size}.items():
         if value is not None and value < 1:
             raise InputError(f"{name} must be at least 1, not {value}.")

@@ -1,5 +1,7 @@
 """Liu et al.'s five models at the paper's settings."""
 
+from typing import TypeAlias
+
 import keras
 
 from glyphtf.architectures.base import Architecture, Plan, Setup
@@ -9,7 +11,7 @@ from glyphtf.layers.glyph_render import GlyphRender
 from glyphtf.models import liu
 
 Built = tuple[Features, keras.Model]
-Part = keras.Model | None
+Part: TypeAlias = keras.Model | None
 
 
 def _lookup(setup: Setup) -> Built:

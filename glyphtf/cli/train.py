@@ -72,19 +72,20 @@ def train(
         return corpus
 
     files = corpus_files(data)
-    columns: tuple[Any, Any]
+    texts: Any
     if len(files) > 1 and sum(file.stat().st_size for file in files) > _STREAMED_BYTES:
-        columns = map(read, files), None
+        texts, labels = map(read, files), None
     else:
         corpus = read(data)
-        columns = corpus.texts, corpus.labels
+        texts, labels = corpus.texts, corpus.labels
     held_out = read(valid) if valid else None
     checkpoints = model.with_name(f"{model.name}.checkpoints")
     if resume and not any(checkpoints.glob("*.npz")):
         err.print(f"{checkpoints} holds nothing to resume, so training starts afresh.")
     with closing(ProgressBar()) as progress:
         trained = training.train(
-            *columns,
+            texts,
+            labels,
             architecture=architecture or architectures.DEFAULT,
             valid=(held_out.texts, held_out.labels) if held_out else None,
             base=common.load_model(base) if base else None,

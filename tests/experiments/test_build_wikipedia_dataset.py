@@ -1,8 +1,8 @@
 import gzip
 
 import pytest
-from build_wikipedia_dataset import main
 
+from build_wikipedia_dataset import main
 from glyphtf.corpus import read_corpus
 
 # 球技 and 野球 contain each other; 仏像 is under both roots; 孤島 is under neither.
