@@ -6,10 +6,12 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from PIL import Image
 
 from aoki_runs import Runs
 from glyphtf import gdce
-from glyphtf.analysis import latents
+from glyphtf.analysis import latents, plots
 from glyphtf.models.autoencoder import GLYPH_SIZE
 from unihan import read_unihan
 
@@ -25,6 +27,12 @@ def read_radicals(folder: Path) -> dict[str, str]:
         )
         for point, value in read_unihan(folder)["kRSUnicode"].items()
     }
+
+
+def save_in_greys(picture: Figure, path: Path) -> None:
+    """Write a PNG of 16 shades, a fraction of the size of one in full colour."""
+    plots.save(picture, path)
+    Image.open(path).convert("L").quantize(16).save(path, optimize=True)
 
 
 class Space:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import aoki_runs
 import unihan
-from aoki_latents import Space, read_radicals
+from aoki_latents import Space, read_radicals, save_in_greys
 from aoki_runs import EMBEDDINGS, Runs
 from glyphtf.analysis import plots
 from harness import run
@@ -26,7 +26,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
             space = Space(runs, embedding, radicals)
             space.draw(axes, [(c, space.best_dimension(radicals[c])) for c in CHARACTERS])
             axes.set(title=EMBEDDINGS[embedding])
-        plots.save(picture, options.picture)
+        save_in_greys(picture, options.picture)
     print(f"Wrote {options.picture}.")
 
 

@@ -9,7 +9,7 @@ from scipy.stats import wilcoxon
 
 import aoki_runs
 import unihan
-from aoki_latents import Space, read_radicals
+from aoki_latents import Space, read_radicals, save_in_greys
 from aoki_runs import EMBEDDINGS, Runs
 from glyphtf.analysis import latents, plots
 from glyphtf.models.autoencoder import BetaVAE
@@ -29,7 +29,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     with plots.figure(options.character, 4.6, 5.4) as picture:
         dimensions = range(shipped.autoencoder.dimensions)
         shipped.draw(picture.subplots(), [(options.character, number) for number in dimensions])
-        plots.save(picture, options.picture)
+        save_in_greys(picture, options.picture)
     runs.report("dimensions", _dimensions(shipped))
     runs.report("disentanglement", _disentanglement(spaces))
 

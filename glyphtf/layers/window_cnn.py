@@ -98,7 +98,7 @@ class WindowCNN(keras.layers.Layer):
         x = ops.take(vectors, starts[:, None] + ops.arange(self.window, dtype="int32"), axis=0)
         for depth, (kernel, bias) in enumerate(zip(self.kernels, self.biases, strict=True)):
             x = ops.conv(x, kernel)
-            x = ops.relu((ops.max_pool(x, 3) if depth < 2 else x) + bias)
+            x = ops.relu((ops.max_pool(x, 3, 3) if depth < 2 else x) + bias)
         return x
 
     def _convolve_shared(self, vectors: Any, present: Any, starts: Any) -> Any:
@@ -127,7 +127,7 @@ class WindowCNN(keras.layers.Layer):
 
     def _pool(self, x: Any) -> Any:
         triples = ops.reshape(x, (-1, 3, self.filters))
-        return ops.reshape(ops.max_pool(triples, 3), (-1, self.filters))
+        return ops.reshape(ops.max_pool(triples, 3, 3), (-1, self.filters))
 
     def _activate(self, x: Any, depth: int) -> Any:
         return ops.relu(x + self.biases[depth])
