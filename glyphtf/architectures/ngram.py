@@ -16,7 +16,7 @@ from glyphtf.features.lookalikes import candidate_table
 from glyphtf.features.ngrams import NGrams
 from glyphtf.features.vocabulary import Vocabulary, count_ngrams
 from glyphtf.layers.character_table import CharacterTable
-from glyphtf.models import ngram as models
+from glyphtf.models import ngrams as models
 from glyphtf.models.head import SCORES
 from glyphtf.optimizers import CosineByEpoch
 
@@ -115,10 +115,7 @@ def _count(setup: Setup, size: int | None = None, base: Features | None = None) 
 
 
 def _glyph_table(setup: Setup) -> CharacterTable:
-    points = setup.fonts.code_points
-    if setup.characters is not None:
-        points = np.intersect1d(points, list(map(ord, setup.characters)))
-    points = np.union1d(points, [ord(" ")])
+    points = setup.fonts.code_points_among(setup.characters)
     vectors = pretrained.glyph_vectors(points, setup.fonts)
     return CharacterTable(points, vectors.astype("float16"), name=models.GLYPHS)
 

@@ -5,6 +5,8 @@ from glyphtf.layers.character_table import CharacterTable
 from glyphtf.layers.fusion import Fusion
 from glyphtf.layers.glyph_cnn import GlyphCNN
 from glyphtf.layers.glyph_render import GlyphRender
+from glyphtf.layers.indexed_characters import IndexedCharacters
+from glyphtf.layers.margin_fusion import MarginFusion
 from glyphtf.layers.mixture import Mixture
 from glyphtf.layers.packed_gru import PackedGRU
 from glyphtf.layers.per_character import PerCharacter
@@ -22,6 +24,8 @@ __all__ = [
     "Fusion",
     "GlyphCNN",
     "GlyphRender",
+    "IndexedCharacters",
+    "MarginFusion",
     "Mixture",
     "PackedGRU",
     "PerCharacter",
