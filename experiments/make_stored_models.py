@@ -1,0 +1,53 @@
+"""Save a tiny model of each family, with its answers, for later releases' tests to open."""
+
+import json
+import sys
+from functools import partial
+from typing import Any
+from unittest.mock import patch
+
+import glyphtf
+from glyphtf.classifier import FORMAT_VERSION
+from glyphtf.corpus import demo_corpus
+from glyphtf.layers.window_cnn import WindowCNN
+from glyphtf.models import clcnn, liu
+from harness import ROOT
+
+# Between them these hold every layer and every kind of features.
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "hybrid": {"vocabulary_size": 500},
+    "ngram": {"vocabulary_size": 500},
+    "early": {},
+    "fallback": {},
+    "clcnn": {},
+}
+_TEXTS = ["", "熊猫", "貓頭鷹", "ラーメン", "웃는 얼굴", "𠮷淸刋", "ＡＢＣ " * 60]
+
+
+def main() -> None:
+    folder = ROOT / "tests" / "stored" / f"format{FORMAT_VERSION}"
+    folder.mkdir(parents=True)
+    corpus = demo_corpus("train")
+    texts, labels = corpus.texts[::40], corpus.labels[::40]
+    characters = "".join(_TEXTS + texts[::8])
+    answers = {}
+    # A file records its layers' widths, so narrow ones test the format as well.
+    with (
+        patch.multiple(liu, EMBEDDING_UNITS=8, GRU_UNITS=8),
+        patch.object(sys.modules[clcnn.__module__], "WindowCNN", partial(WindowCNN, filters=8)),
+    ):
+        for name, options in _OPTIONS.items():
+            model = glyphtf.train(
+                texts, labels, name, characters=characters, epochs=3, batch_size=16, **options
+            )
+            model.save(folder / f"{name}.keras")
+            answers[name] = {
+                "labels": model.labels,
+                "probabilities": model.predict(_TEXTS).round(6).tolist(),
+            }
+    content = json.dumps({"texts": _TEXTS, "models": answers}, ensure_ascii=False)
+    (folder / "answers.json").write_text(content + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
