@@ -24,7 +24,7 @@ PAPER = {
 }
 _QUICK_EPOCHS, _QUICK_TITLES = 2, 4000
 # Titles that two cores take through one epoch of all three trained models in a second.
-_TITLES_A_SECOND = 1500
+_TITLES_A_SECOND = 800
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -78,6 +78,10 @@ def _svm_correct(runs: Runs) -> list[bool]:
     return [answer == label for answer, label in zip(answers, data["test"].labels, strict=True)]
 
 
+def _shown(p_value: float) -> str:
+    return "< 0.0001" if p_value < 1e-4 else f"{p_value:.2g}"
+
+
 def _table(language: str, runs: list[Runs]) -> str:
     first = runs[0]
     right = {model: [seed.correct(model) for seed in runs] for model in MODELS}
@@ -88,7 +92,7 @@ def _table(language: str, runs: list[Runs]) -> str:
         accuracies = np.mean(seeds, axis=1)
         spread = f" ± {accuracies.std(ddof=1):.4f}" if len(seeds) > 1 else ""
         p_values = [
-            "" if model == other else f"{paired_p_value(seeds[0], right[other][0]):.2g}"
+            "" if model == other else _shown(paired_p_value(seeds[0], right[other][0]))
             for other in ("lookup", "n-gram SVM")
         ]
         paper = f"{PAPER[language][model]:.4f}" if model in PAPER[language] else ""

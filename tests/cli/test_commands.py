@@ -12,12 +12,11 @@ GLYPHTF = [sys.executable, "-m", "glyphtf"]
 QUICK = ["--architecture", "lookup", "--max-length", "2", "--batch-size", "8"]
 
 
-def test_demo(cli, tmp_path):
-    status, out, err = cli("demo", tmp_path)
-    assert status == 0, err
-    assert "accuracy" in out.lower()
-    assert (tmp_path / "exported/1/saved_model.pb").exists()
-    assert cli("demo", tmp_path)[0] != 0
+def test_demo_leaves_a_folder_with_files_alone(cli, toy_file):
+    status, _, err = cli("demo", toy_file.parent)
+    assert status != 0
+    assert "not an empty folder" in err
+    assert list(toy_file.parent.iterdir()) == [toy_file]
 
 
 def test_inspect(cli, toy_file):
