@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, TypeAlias
 
 import keras
@@ -18,6 +19,12 @@ def default_strategy() -> Strategy:
     """The enclosing strategy; else the cluster in `TF_CONFIG`; else all GPUs; else one device."""
     if tf.distribute.has_strategy():
         return tf.distribute.get_strategy()
+    return _process_strategy()
+
+
+@cache
+def _process_strategy() -> Strategy:
+    """One for the process: two strategies give their collective ops the same keys, and clash."""
     if json.loads(os.environ.get("TF_CONFIG") or "{}").get("cluster"):
         return tf.distribute.MultiWorkerMirroredStrategy()
     if len(tf.config.list_logical_devices("GPU")) > 1:

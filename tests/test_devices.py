@@ -68,8 +68,8 @@ cpu = tf.config.list_physical_devices("CPU")[0]
 tf.config.set_logical_device_configuration(cpu, [tf.config.LogicalDeviceConfiguration()] * 2)
 import glyphtf
 corpus = glyphtf.read_corpus(sys.argv[1])
+strategy = tf.distribute.MirroredStrategy(["CPU:0", "CPU:1"])
 for name in sys.argv[2:]:
-    strategy = tf.distribute.MirroredStrategy(["CPU:0", "CPU:1"])
     options = {"characters": "".join(corpus.texts), "batch_size": 8, "max_length": 3}
     model = glyphtf.train(corpus.texts, corpus.labels, name, strategy=strategy, **options)
     model.save(f"{name}.keras")
