@@ -26,7 +26,6 @@ from glyphtf.files import replacing
 
 ROOT = Path(__file__).resolve().parent.parent
 RUNS = ROOT / "runs"
-DOCS = ROOT / "docs"
 REPEATS = 5
 
 

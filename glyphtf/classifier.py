@@ -95,8 +95,9 @@ class TextClassifier(TextTrainer):
         architecture = base.architecture if base else architecture
         recipe = architectures.get(architecture)
         architectures.check_options(architecture, options)
-        if base and (options or fonts or face or characters or max_length):
-            raise InputError("Fine-tuning keeps the model's glyphs, length and options. Omit them.")
+        if base:
+            check_fine_tuning([*options.values(), fonts, face, characters, max_length])
+            max_length = base.features.max_length
         strings, rows = as_strings(texts), as_rows(labels)
         data.check_lengths(strings, rows)
         label_set = label_set or LabelSet.from_rows(rows, base and base.label_set)
@@ -115,7 +116,7 @@ class TextClassifier(TextTrainer):
             characters=None if characters is None else _with_normal_forms(characters),
             max_length=max_length,
         )
-        counts = Counter({chr(point): count for point, count in setup.frequencies().items()})
+        counts = Counter({chr(point): count for point, count in setup.frequencies.items()})
         if base:
             start = base.portable_copy()
             features, network = recipe.extend(setup, start.features, start.network)
@@ -129,8 +130,11 @@ class TextClassifier(TextTrainer):
         return model
 
     @property
-    def is_mixed_precision(self) -> bool:
-        return any(layer.compute_dtype != "float32" for layer in self.network._flatten_layers())
+    def is_portable(self) -> bool:
+        """Whether it is in float32 and on one device already, as a `portable_copy` is."""
+        layers = self.network._flatten_layers()
+        in_float32 = all(layer.compute_dtype == "float32" for layer in layers)
+        return in_float32 and self.distribute_strategy.num_replicas_in_sync == 1
 
     def predict(
         self, x: Any, batch_size: int | None = None, verbose: Any = None, steps: int | None = None
@@ -254,6 +258,11 @@ class TextClassifier(TextTrainer):
     @cached_property
     def _embed_batch(self) -> Callable[[tf.Tensor], Any]:
         return self._on_strings(lambda inputs: self.network(inputs)["embedding"])
+
+
+def check_fine_tuning(options: Iterable[Any]) -> None:
+    if any(option is not None for option in options):
+        raise InputError("Fine-tuning keeps the model's glyphs, length and options. Omit them.")
 
 
 def _collect(

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,8 @@ from glyphtf.text import as_strings, code_points
 
 _LARGEST_HOLDOUT = 10_000
 _PREDICTION_BATCH_BYTES = 400_000
+
+Columns = tuple[Any, ...]
 
 
 def labelled_batches(
@@ -77,8 +80,14 @@ def text_batches(x: Any, batch_size: int) -> Iterator[tf.Tensor]:
         start = stop
 
 
-def holdout(rows: Sequence[Any], share: float, seed: int, limit: int = _LARGEST_HOLDOUT) -> Any:
-    """A boolean mask that holds out `share` of each label's rows, but never a label's last row."""
+def hold_out(
+    columns: Sequence[Any], share: float, seed: int, limit: float = _LARGEST_HOLDOUT
+) -> tuple[Columns, Columns]:
+    """Cut (texts, labels[, weights]) into the rows kept and a random `share` of each label's.
+
+    A label's last row is always kept. A column that is None stays None.
+    """
+    rows = columns[1]
     groups: dict[Any, list[int]] = {}
     counts = Counter(label for row in rows if isinstance(row, list) for label in row)
     for number, row in enumerate(rows):
@@ -91,18 +100,18 @@ def holdout(rows: Sequence[Any], share: float, seed: int, limit: int = _LARGEST_
     for members in groups.values():
         count = min(int(len(members) * share + random.random()), len(members) - 1)
         held[random.choice(members, count, replace=False)] = True
-    return held
 
+    def select(mask: np.ndarray) -> Columns:
+        return tuple(None if c is None else list(compress(c, mask)) for c in columns)
 
-def select(column: Any, mask: np.ndarray) -> list[Any]:
-    return [value for value, chosen in zip(column, mask, strict=True) if chosen]
+    return select(~held), select(held)
 
 
 def check_lengths(texts: Any, *columns: Any) -> None:
     if not len(texts):
         raise InputError("There are no texts.")
     for column in columns:
-        if len(column) != len(texts):
+        if column is not None and len(column) != len(texts):
             raise InputError(f"There are {len(texts)} texts but {len(column)} labels or weights.")
 
 

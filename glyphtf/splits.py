@@ -11,6 +11,7 @@ import tensorflow as tf
 
 from glyphtf import data
 from glyphtf.corpus import Corpus
+from glyphtf.data import Columns
 from glyphtf.errors import InputError
 from glyphtf.labels import LabelSet, as_rows
 from glyphtf.text import as_strings
@@ -19,8 +20,6 @@ _VALIDATION_SHARE = 0.1
 _CHUNK_BYTES = 32_000
 _SHUFFLED_CHUNKS = 256
 _SAMPLE_CHUNKS = 800
-
-Columns = tuple[Any, list[Any]]
 
 
 @dataclass
@@ -39,13 +38,11 @@ class Split:
         texts: Any, labels: Any, valid: Any, sample_weight: Any, seed: int, base: LabelSet | None
     ) -> "Split":
         texts, labels = as_strings(texts).numpy(), as_rows(labels)
-        data.check_lengths(texts, labels, *[] if sample_weight is None else [sample_weight])
+        data.check_lengths(texts, labels, sample_weight)
         label_set = LabelSet.from_rows(labels, base)
         if valid is None:
-            held = data.holdout(labels, _VALIDATION_SHARE, seed)
-            valid = texts[held], data.select(labels, held)
-            texts, labels = texts[~held], data.select(labels, ~held)
-            sample_weight = None if sample_weight is None else data.select(sample_weight, ~held)
+            kept, valid = data.hold_out((texts, labels, sample_weight), _VALIDATION_SHARE, seed)
+            texts, labels, sample_weight = kept
         return Split(
             texts, labels, _checked(valid, label_set), label_set, len(labels), sample_weight
         )
@@ -113,12 +110,12 @@ class StreamedSplit(Split):
 
     def _hold_out(self) -> Columns:
         """Take validation rows from a random block of chunks, and put the others back."""
-        texts, labels = self._read(self._chunks[:_SHUFFLED_CHUNKS])
+        block = self._read(self._chunks[:_SHUFFLED_CHUNKS])
         del self._chunks[:_SHUFFLED_CHUNKS]
-        held = data.holdout(labels, _VALIDATION_SHARE, int(self._random.integers(2**31)))
-        self._append(data.select(texts, ~held), data.select(labels, ~held))
+        kept, held = data.hold_out(block, _VALIDATION_SHARE, int(self._random.integers(2**31)))
+        self._append(*kept)
         self._random.shuffle(self._chunks)
-        return data.select(texts, held), data.select(labels, held)
+        return held
 
     def _batches(self, batch_size: int) -> Iterator[tuple[Any, Any]]:
         chunks = self._random.permutation(self._chunks)

@@ -1,5 +1,6 @@
 """Keras's `compile`, `fit` and `evaluate` on raw texts and labels."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -115,14 +116,12 @@ class TextTrainer(keras.Model):
                 raise InputError("A dataset cannot be split. Pass `validation_data`.")
             if not 0 < validation_split < 1:
                 raise InputError(f"validation_split must be from 0 to 1, not {validation_split}.")
-            columns = [as_strings(x).numpy(), as_rows(y)]
-            columns += [] if sample_weight is None else [sample_weight]
-            held = data.holdout(columns[1], validation_split, seed=0, limit=len(columns[1]))
-            if not held.any():
+            columns = as_strings(x).numpy(), as_rows(y), sample_weight
+            data.check_lengths(*columns)
+            kept, validation_data = data.hold_out(columns, validation_split, seed=0, limit=math.inf)
+            if not validation_data[0]:
                 raise InputError(f"validation_split={validation_split} holds out no text.")
-            validation_data = tuple(data.select(column, held) for column in columns)
-            kept = tuple(data.select(column, ~held) for column in columns)
-            x, y, sample_weight = keras.utils.unpack_x_y_sample_weight(kept)
+            x, y, sample_weight = kept
         if validation_data is not None:
             is_columns = isinstance(validation_data, tuple | list)
             valid = tuple(validation_data) if is_columns else validation_data
@@ -222,7 +221,7 @@ def _traced_once(
 
     Keras's own traces again as shapes change, and fails to gather logs from several machines.
     """
-    traced: dict[str, Any] = {}
+    traced: list[tuple[Any, Any]] = []
 
     def run(batch: Any) -> Any:
         logs = strategy.run(step, args=(batch,))
@@ -234,10 +233,11 @@ def _traced_once(
         signature = getattr(batches, "element_spec", None) or tf.nest.map_structure(
             tf.type_spec_from_value, batch
         )
-        key = repr(signature)
-        if key not in traced:
-            function = tf.function(run, autograph=False, jit_compile=jit_compile)
-            traced[key] = function.get_concrete_function(signature)
-        return traced[key](batch)
+        for known, function in traced:
+            if known is signature or known == signature:
+                return function(batch)
+        function = tf.function(run, autograph=False, jit_compile=jit_compile)
+        traced.append((signature, function.get_concrete_function(signature)))
+        return traced[-1][1](batch)
 
     return on_next_batch

@@ -15,7 +15,7 @@ import numpy as np
 from glyphtf import architectures, devices
 from glyphtf.analysis.tensorboard import TensorBoard
 from glyphtf.checkpoints import Checkpoints
-from glyphtf.classifier import TextClassifier
+from glyphtf.classifier import TextClassifier, check_fine_tuning
 from glyphtf.corpus import Corpus
 from glyphtf.errors import InputError
 from glyphtf.files import FilePath, check_writable
@@ -66,6 +66,8 @@ def train(
     """
     architecture = base.architecture if base else architecture
     architectures.check_options(architecture, set(options).difference(_OPTIONS_SHARED_WITH_PARTS))
+    if base:
+        check_fine_tuning(options.values())
     if logdir:
         check_writable(Path(logdir) / "events")
     if isinstance(texts, Corpus) and labels is None:
@@ -139,8 +141,8 @@ class _Run:
                 **options | parts,
             )
         if fits:
-            self._fit(model, self._identity(model, base, options))
-        if is_spread or model.is_mixed_precision:
+            self._fit(model, self._identity(model, base, options) if self.checkpoints else "")
+        if not model.is_portable:
             model = model.portable_copy()
         if model.plan.calibrate and split.valid[1]:
             model.calibrate(*split.valid)

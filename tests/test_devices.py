@@ -24,13 +24,13 @@ def test_a_step_under_xla_and_mixed_precision_gives_a_portable_model(toy, name):
         keras.config.set_dtype_policy("float32")
     model.compile(jit_compile=True)
     assert model.jit_compile
-    assert model.is_mixed_precision
+    assert not model.is_portable
     before = [weight.numpy() for weight in model.trainable_weights]
     history = model.fit(toy.texts[::15], toy.labels[::15], epochs=1, verbose=0).history
     assert np.isfinite(history["loss"]).all()
     assert any((a != b.numpy()).any() for a, b in zip(before, model.trainable_weights, strict=True))
     copy = model.portable_copy()
-    assert not copy.is_mixed_precision
+    assert copy.is_portable
     np.testing.assert_allclose(copy.predict(toy.texts[:3]).sum(axis=1), 1, atol=1e-5)
 
 

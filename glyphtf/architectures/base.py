@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import keras
 import numpy as np
@@ -28,6 +29,7 @@ class Setup:
     """The only characters that need glyphs. By default, all that the fonts have."""
     max_length: int | None = None
 
+    @cached_property
     def frequencies(self) -> dict[int, int]:
         """How often each code point occurs."""
         points, counts = np.unique(self.points.flat_values, return_counts=True)

@@ -16,7 +16,7 @@ Part: TypeAlias = keras.Model | None
 
 def _lookup(setup: Setup) -> Built:
     length = setup.max_length or liu.LENGTH
-    vocabulary = list(setup.frequencies())
+    vocabulary = list(setup.frequencies)
     return Prefix(length), liu.lookup(vocabulary, setup.label_count, length, setup.multi_label)
 
 
@@ -38,7 +38,7 @@ def _fallback(
     setup: Setup, lookup: Part = None, visual: Part = None, threshold: float = 0
 ) -> Built:
     parts = _parts(setup, lookup, visual)
-    return _with_prefix(liu.fallback(*parts, setup.frequencies(), threshold))
+    return _with_prefix(liu.fallback(*parts, setup.frequencies, threshold))
 
 
 def _parts(setup: Setup, lookup: Part, visual: Part) -> tuple[keras.Model, keras.Model]:

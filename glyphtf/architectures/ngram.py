@@ -6,7 +6,7 @@ from typing import Any
 import keras
 import numpy as np
 
-from glyphtf import hinge, pretrained, table_adam
+from glyphtf import hinge, pretrained
 from glyphtf.architectures.base import Architecture, Plan, Setup
 from glyphtf.errors import InputError
 from glyphtf.features import views
@@ -18,7 +18,8 @@ from glyphtf.features.vocabulary import Vocabulary, count_ngrams
 from glyphtf.layers.character_table import CharacterTable
 from glyphtf.models import ngrams as models
 from glyphtf.models.head import SCORES
-from glyphtf.optimizers import CosineByEpoch
+from glyphtf.optimizers import table_adam
+from glyphtf.optimizers.cosine import CosineByEpoch
 
 _VOCABULARY_BYTES = 27_000_000
 _BYTES_BESIDE_A_ROW = 20  # key, count, importance, accumulator
@@ -33,7 +34,7 @@ def _build_ngram(setup: Setup, vocabulary_size: int | None = None) -> tuple[Feat
     Args:
         vocabulary_size: The most n-grams to keep. The default keeps the model file under 40 MB.
     """
-    return _ngram(setup, _count(setup, vocabulary_size), setup.max_length)
+    return _ngram(setup, _count(setup, vocabulary_size))
 
 
 def _build_hybrid(
@@ -50,13 +51,13 @@ def _build_hybrid(
     points, counts = vocabulary.characters()
     learned = points[(counts > 1) & (points != views.MARK)]
     characters = models.character_encoder([0, *learned], table)
-    return _hybrid(setup, vocabulary, setup.max_length, characters)
+    return _hybrid(setup, vocabulary, characters)
 
 
 def _extend_ngram(
     setup: Setup, old: Features, trained: keras.Model
 ) -> tuple[Features, keras.Model]:
-    features, network = _ngram(setup, _count(setup, base=old), setup.max_length or old.max_length)
+    features, network = _ngram(setup, _count(setup, base=old))
     return features, _start_from(trained, network)
 
 
@@ -64,31 +65,26 @@ def _extend_hybrid(
     setup: Setup, old: Features, trained: keras.Model
 ) -> tuple[Features, keras.Model]:
     features, network = _hybrid(
-        setup,
-        _count(setup, base=old),
-        setup.max_length or old.max_length,
-        trained.get_layer(models.CHARACTERS),
+        setup, _count(setup, base=old), trained.get_layer(models.CHARACTERS)
     )
     return features, _start_from(trained, network)
 
 
-def _ngram(
-    setup: Setup, vocabulary: Vocabulary, length: int | None
-) -> tuple[Features, keras.Model]:
-    features = NGrams.of(vocabulary, length)
+def _ngram(setup: Setup, vocabulary: Vocabulary) -> tuple[Features, keras.Model]:
+    features = NGrams.of(vocabulary, setup.max_length)
     network = models.ngram(features.size, setup.label_count, setup.multi_label)
     return features, _with_priors(network, setup)
 
 
 def _hybrid(
-    setup: Setup, vocabulary: Vocabulary, length: int | None, characters: keras.layers.Layer
+    setup: Setup, vocabulary: Vocabulary, characters: keras.layers.Layer
 ) -> tuple[Features, keras.Model]:
     candidates = None
     for layer in characters.encoder.layers:
         if isinstance(layer, CharacterTable):
             vectors = layer.rows.numpy()[1:].astype("float32")
             candidates = candidate_table(vocabulary, layer.code_points, vectors)
-    features = HybridFeatures.of(vocabulary, length, candidates=candidates)
+    features = HybridFeatures.of(vocabulary, setup.max_length, candidates=candidates)
     network = models.hybrid(features.size, setup.label_count, characters, setup.multi_label)
     return features, _with_priors(network, setup)
 

@@ -4,6 +4,7 @@ import json
 
 from glyphtf.cli import common
 from glyphtf.cli.common import out
+from glyphtf.cli.terminal import printable
 from glyphtf.corpus import read_corpus
 from glyphtf.summary import summarize
 
@@ -32,7 +33,7 @@ def inspect(
     if as_json:
         print(json.dumps(summary, ensure_ascii=False))
         return
-    out.print(corpus.description)
+    out.print(printable(corpus.description))
     for text, label in zip(corpus.texts[:3], corpus.labels, strict=False):
         out.print(f"  {label!r}  {text[:_SHOWN]!r}")
     out.print(f"{len(summary['labels']):,} labels:")

@@ -11,6 +11,7 @@ from glyphtf import architectures, devices, training
 from glyphtf.cli import common
 from glyphtf.cli.common import err
 from glyphtf.cli.progress import ProgressBar
+from glyphtf.cli.terminal import printable
 from glyphtf.corpus import Corpus, corpus_files, read_corpus
 from glyphtf.errors import InputError
 from glyphtf.files import check_writable
@@ -68,7 +69,7 @@ def train(
             encoding=encoding,
             label_separator=label_separator,
         )
-        err.print(corpus.description)
+        err.print(printable(corpus.description))
         return corpus
 
     files = corpus_files(data)

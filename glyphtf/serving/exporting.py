@@ -25,7 +25,7 @@ def export(model: "TextClassifier", directory: FilePath) -> Path:
         The new version's folder.
     """
     with NewVersion(directory) as version:
-        if model.is_mixed_precision or model.distribute_strategy.num_replicas_in_sync > 1:
+        if not model.is_portable:
             model = model.portable_copy()
         write_saved_model(model, version.draft)
         extras = version.draft / "assets.extra"

@@ -1,0 +1,1 @@
+"""Optimizers and a schedule that Keras lacks."""
