@@ -1,15 +1,15 @@
 """The callback that keeps the best epoch, stops early and resumes after a kill."""
 
+import zipfile
 from pathlib import Path
 from typing import Any
 
 import keras
 import numpy as np
 
-from glyphtf.architectures.base import Plan
 from glyphtf.errors import InputError
 from glyphtf.files import replacing
-from glyphtf.layers.character_table import CharacterTable
+from glyphtf.layers.character_table import changing_weights
 
 
 class Checkpoints(keras.callbacks.Callback):
@@ -18,16 +18,18 @@ class Checkpoints(keras.callbacks.Callback):
     Keras's own three would also copy the frozen glyph tables at every epoch.
 
     Args:
-        plan: Whether to keep the best epoch, and the patience.
+        patience: Stop after this many epochs without a better score.
         monitor: The validation metric, higher being better.
         path: The file that holds the state after each epoch, if any.
         run: Identifies the data and the settings; a file from another run is refused.
         writes: False for the other workers of a cluster, which only read the file.
     """
 
-    def __init__(self, plan: Plan, monitor: str, path: Path | None, run: str, writes: bool):
+    def __init__(
+        self, patience: int | None, monitor: str, path: Path | None, run: str, writes: bool
+    ):
         super().__init__()
-        self.plan, self.monitor, self.path, self.run = plan, monitor, path, run
+        self.patience, self.monitor, self.path, self.run = patience, monitor, path, run
         self.writes = writes
         self.scores: list[float] = []
         self.best: list[np.ndarray] = []
@@ -36,6 +38,8 @@ class Checkpoints(keras.callbacks.Callback):
         """Load the saved state, if there is one, and return the number of epochs done."""
         if self.path is None or not self.path.exists():
             return 0
+        if not zipfile.is_zipfile(self.path):
+            raise InputError(f"{self.path} is damaged. Train without resuming.")
         with np.load(self.path) as saved:
             if saved["run"] != self.run:
                 raise InputError(
@@ -51,13 +55,13 @@ class Checkpoints(keras.callbacks.Callback):
 
     @property
     def out_of_patience(self) -> bool:
-        if self.plan.patience is None or not self.scores or np.isnan(self.scores[-1]):
+        if self.patience is None or not self.scores or np.isnan(self.scores[-1]):
             return False
-        return len(self.scores) - 1 - int(np.argmax(self.scores)) >= self.plan.patience
+        return len(self.scores) - 1 - int(np.argmax(self.scores)) >= self.patience
 
     def on_epoch_end(self, epoch: int, logs: dict[str, Any] | None = None) -> None:
         score = float((logs or {}).get(self.monitor, np.nan))
-        if self.plan.keep_best and score >= max(self.scores, default=-np.inf):
+        if score >= max(self.scores, default=-np.inf):
             self.best = [variable.numpy() for variable in self._weights()]
         self.scores.append(score)
         self.model.stop_training |= self.out_of_patience
@@ -68,12 +72,12 @@ class Checkpoints(keras.callbacks.Callback):
             with replacing(self.path) as temporary:
                 np.savez(temporary, run=self.run, scores=self.scores, **arrays)
 
+    def on_train_end(self, logs: Any = None) -> None:
+        self.keep_best()  # before later callbacks, such as TensorBoard's projector, look
+
     def keep_best(self) -> None:
         for variable, value in zip(self._weights(), self.best, strict=False):
             variable.assign(value)
 
     def _weights(self) -> list[keras.Variable]:
-        layers = self.model.network._flatten_layers()
-        tables = [layer for layer in layers if isinstance(layer, CharacterTable)]
-        frozen = {id(weight) for table in tables for weight in table.weights}
-        return [weight for weight in self.model.network.weights if id(weight) not in frozen]
+        return changing_weights(self.model.network)

@@ -3,16 +3,14 @@
 import json
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, fields
 from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
 import keras
 import numpy as np
-import tensorflow as tf
 
 from glyphtf import architectures, calibration, data, serving
 from glyphtf.analysis.explanations import Explanation, explain
@@ -21,14 +19,15 @@ from glyphtf.errors import InputError
 from glyphtf.features.base import Features
 from glyphtf.files import FilePath, replacing
 from glyphtf.glyphs import FontPath, FontSet
-from glyphtf.labels import SELECTED, Label, LabelSet, as_rows
+from glyphtf.labels import Label, LabelSet, as_rows
+from glyphtf.limits import MAX_TEXT_BYTES
 from glyphtf.models.head import FUSION
 from glyphtf.models.inference import character_layers
+from glyphtf.prediction import Predictor, collect, on_strings
 from glyphtf.text import as_strings, code_points, normalize, script_sample
 from glyphtf.trainer import TextTrainer
 
 FORMAT_VERSION = 1
-_PREDICTION_BATCH = 2048
 
 logger = logging.getLogger("glyphtf")
 
@@ -54,6 +53,7 @@ class TextClassifier(TextTrainer):
         super().__init__(network, features, label_set, architecture, plan, **kwargs)
         # Bypass Keras's tracking, which would walk thousands of entries at every save.
         object.__setattr__(self, "character_counts", dict(character_counts))
+        self._predictor = Predictor(features, network, self.is_portable)
         self.built = True
 
     @classmethod
@@ -104,8 +104,10 @@ class TextClassifier(TextTrainer):
         points = code_points(strings)
         if not len(points.flat_values):
             raise InputError("Every text is empty.")
-        if max_length is not None and max_length < 1:
-            raise InputError(f"The maximum length must be at least 1, not {max_length}.")
+        if max_length is not None and not 1 <= max_length <= MAX_TEXT_BYTES:
+            raise InputError(
+                f"The maximum length must be from 1 to {MAX_TEXT_BYTES:,}, not {max_length}."
+            )
         setup = Setup(
             points=points,
             targets=label_set.encode(rows),
@@ -140,7 +142,13 @@ class TextClassifier(TextTrainer):
         self, x: Any, batch_size: int | None = None, verbose: Any = None, steps: int | None = None
     ) -> np.ndarray:
         """Probabilities, [texts, labels], in the order of `labels`."""
-        return _collect(self._predict_batch, x, batch_size, steps)
+        return collect(
+            self._predictor.probabilities, islice(data.text_batches(x, batch_size), steps)
+        )
+
+    def predict_batches(self, texts: Any) -> Iterator[np.ndarray]:
+        """`predict` a batch at a time, for when texts times labels is too much to hold."""
+        return (self._predictor.probabilities(batch).numpy() for batch in data.text_batches(texts))
 
     def classify(self, texts: Iterable[str], k: int | None = None) -> list[list[tuple[Any, float]]]:
         """For each text, its `k` likeliest labels with their probabilities.
@@ -149,25 +157,12 @@ class TextClassifier(TextTrainer):
         """
         if k is not None and k < 1:
             raise InputError(f"k must be at least 1, not {k}.")
-        probabilities = self.predict(texts)
-        selects = k is None and self.multi_label
-        if selects or (k or 1) > 1:
-            best = np.argsort(-probabilities, axis=1, kind="stable")[:, :k]
-        else:
-            best = probabilities.argmax(axis=1)[:, None]
-        names = np.array(self.labels, dtype=object)[best].ravel().tolist()
-        scores = np.take_along_axis(probabilities, best, axis=1).ravel().tolist()
-        pairs, width = list(zip(names, scores, strict=True)), best.shape[1]
-        answers = [pairs[start : start + width] for start in range(0, len(pairs), width)]
-        return (
-            [[pair for pair in row if pair[1] >= SELECTED] for row in answers]
-            if selects
-            else answers
-        )
+        batches = self.predict_batches(texts)
+        return [answer for batch in batches for answer in self.label_set.ranked(batch, k)]
 
     def embed(self, texts: Iterable[str]) -> np.ndarray:
         """A vector for each text, [texts, d]: what the network's last layers see."""
-        return _collect(self._embed_batch, texts)
+        return collect(self._predictor.embeddings, data.text_batches(texts))
 
     def embed_characters(self, characters: Iterable[str]) -> np.ndarray:
         """A vector for each character, [characters, d]; a fused model's encoders side by side."""
@@ -189,8 +184,9 @@ class TextClassifier(TextTrainer):
         """Fit the fusion weights and the temperature on texts that the model did not train on."""
         strings, targets = as_strings(texts), self.label_set.encode(as_rows(labels))
         data.check_lengths(strings, targets)
-        run = self._on_strings(calibration.fusion_inputs(self.network))
-        calibration.fit_scales(self.network.get_layer(FUSION), _collect(run, strings), targets)
+        run = on_strings(self.features, calibration.fusion_inputs(self.network))
+        inputs = collect(run, data.text_batches(strings))
+        calibration.fit_scales(self.network.get_layer(FUSION), inputs, targets)
 
     def save(self, filepath: FilePath, overwrite: bool = True, **kwargs: Any) -> None:
         """Write a `.keras` file. One that is already there survives any failure."""
@@ -239,43 +235,15 @@ class TextClassifier(TextTrainer):
             keras.saving.deserialize_keras_object(config["features"]),
             LabelSet(tuple(config["labels"]), config["multi_label"]),
             config["architecture"],
-            Plan(**config["plan"]),
+            Plan(**{field.name: config["plan"][field.name] for field in fields(Plan)}),
             dict(config["character_counts"]),
             name=config["name"],
         )
-
-    def _on_strings(self, network: Callable[[dict[str, Any]], Any]) -> Callable[[tf.Tensor], Any]:
-        """Trace text to output once, for every batch size and length."""
-        function = tf.function(
-            lambda texts: network(self.features.encode(code_points(texts))), autograph=False
-        )
-        return function.get_concrete_function(tf.TensorSpec([None], tf.string))
-
-    @cached_property
-    def _predict_batch(self) -> Callable[[tf.Tensor], Any]:
-        return self._on_strings(lambda inputs: self.network(inputs)["probabilities"])
-
-    @cached_property
-    def _embed_batch(self) -> Callable[[tf.Tensor], Any]:
-        return self._on_strings(lambda inputs: self.network(inputs)["embedding"])
 
 
 def check_fine_tuning(options: Iterable[Any]) -> None:
     if any(option is not None for option in options):
         raise InputError("Fine-tuning keeps the model's glyphs, length and options. Omit them.")
-
-
-def _collect(
-    run: Callable[[tf.Tensor], Any],
-    texts: Any,
-    batch_size: int | None = None,
-    steps: int | None = None,
-) -> Any:
-    strings = data.text_batches(texts, batch_size or _PREDICTION_BATCH)
-    batches = list(map(run, islice(strings, steps)))
-    return tf.nest.map_structure(
-        lambda *parts: np.concatenate(parts), *batches or [run(as_strings([]))]
-    )
 
 
 def _in_float32(config: dict[str, Any]) -> dict[str, Any]:

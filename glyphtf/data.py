@@ -14,7 +14,8 @@ from glyphtf.labels import LabelSet, as_rows
 from glyphtf.text import as_strings, code_points
 
 _LARGEST_HOLDOUT = 10_000
-_PREDICTION_BATCH_BYTES = 400_000
+_PREDICTION_BATCH = 2048
+_PREDICTION_BATCH_BYTES = 1_000_000
 
 Columns = tuple[Any, ...]
 
@@ -61,11 +62,14 @@ def encoded(
     return batches.map(encode).prefetch(2)
 
 
-def text_batches(x: Any, batch_size: int) -> Iterator[tf.Tensor]:
+def text_batches(x: Any, batch_size: int | None = None) -> Iterator[tf.Tensor]:
     """One or more batches of strings; smaller ones where texts are long, to bound the memory."""
+    batch_size = batch_size or _PREDICTION_BATCH
     if isinstance(x, tf.data.Dataset):
         texts = x.map(lambda *parts: parts[0])
-        yield from texts.batch(batch_size) if texts.element_spec.shape.rank == 0 else texts
+        yield from map(
+            as_strings, texts.batch(batch_size) if texts.element_spec.shape.rank == 0 else texts
+        )
         return
     strings = as_strings(x)
     if len(strings) <= 1:

@@ -25,7 +25,11 @@ def default_strategy() -> Strategy:
 @cache
 def _process_strategy() -> Strategy:
     """One for the process: two strategies give their collective ops the same keys, and clash."""
-    if json.loads(os.environ.get("TF_CONFIG") or "{}").get("cluster"):
+    try:
+        config = json.loads(os.environ.get("TF_CONFIG") or "{}")
+    except ValueError as error:
+        raise InputError(f"TF_CONFIG is not JSON: {error}.") from error
+    if config.get("cluster"):
         return tf.distribute.MultiWorkerMirroredStrategy()
     if len(tf.config.list_logical_devices("GPU")) > 1:
         return tf.distribute.MirroredStrategy()

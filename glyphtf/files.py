@@ -30,9 +30,14 @@ def replacing(path: FilePath) -> Iterator[Path]:
     target = Path(path).resolve()
     with tempfile.TemporaryDirectory(prefix=".writing-", dir=target.parent) as folder:
         temporary = Path(folder) / Path(path).name
-        yield temporary
-        with temporary.open("rb") as file:
-            os.fsync(file.fileno())
+        try:
+            yield temporary
+            with temporary.open("rb") as file:
+                os.fsync(file.fileno())
+        except OSError as error:
+            # A full disk's error names no file, or else the temporary one.
+            error.filename = os.fspath(path)
+            raise
         if target.exists():
             temporary.chmod(target.stat().st_mode)
         temporary.replace(target)

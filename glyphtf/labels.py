@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import tensorflow as tf
 
 from glyphtf.errors import InputError
+from glyphtf.limits import MAX_LABELS
 
-MAX_LABELS = 10_000
 SELECTED = 0.5
 """With several labels a text, those at this probability or more are the answer."""
 
@@ -117,6 +118,22 @@ class LabelSet:
             ),
             [None, len(self)] if self.multi_label else [None],
         )
+
+    def ranked(self, probabilities: np.ndarray, k: int | None) -> list[list[tuple[Any, float]]]:
+        """Each row's `k` likeliest labels; by default one, or with several a text the selected."""
+        selects = k is None and self.multi_label
+        if selects or (k or 1) > 1:
+            best = np.argsort(-probabilities, axis=1, kind="stable")[:, :k]
+        else:
+            best = probabilities.argmax(axis=1)[:, None]
+        scores = probabilities[np.arange(len(best))[:, None], best]
+        counts = np.full(len(best), best.shape[1])
+        if selects:
+            is_selected = scores >= SELECTED
+            best, scores, counts = best[is_selected], scores[is_selected], is_selected.sum(axis=1)
+        names = map(self.names.__getitem__, best.ravel().tolist())
+        pairs = list(zip(names, scores.ravel().tolist(), strict=True))
+        return [pairs[start:stop] for start, stop in pairwise([0, *counts.cumsum().tolist()])]
 
     def weights(self, class_weight: Mapping[Label, float]) -> np.ndarray:
         """A weight for each label, 1 where none is given."""

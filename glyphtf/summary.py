@@ -1,5 +1,6 @@
 """What a corpus holds, as a model would read it."""
 
+import sys
 from typing import Any
 
 import numpy as np
@@ -8,12 +9,19 @@ from glyphtf.corpus import Corpus
 from glyphtf.glyphs import FontSet
 from glyphtf.text import as_strings, code_points, script_sample
 
+_AT_ONCE = 4096
+
 
 def summarize(corpus: Corpus, fonts: Any = None, face: str | None = None) -> dict[str, Any]:
-    points = code_points(as_strings(corpus.texts))
-    characters = list(map(chr, np.unique(points.flat_values)))
-    font_set = FontSet.for_text(script_sample(points), fonts, face)
-    lengths = np.percentile(points.row_lengths(), [0, 50, 95, 100]).astype(int).tolist()
+    seen, row_lengths = np.zeros(sys.maxunicode + 1, bool), []
+    for start in range(0, len(corpus), _AT_ONCE):
+        points = code_points(as_strings(corpus.texts[start : start + _AT_ONCE]))
+        seen[points.flat_values.numpy()] = True
+        row_lengths.append(points.row_lengths().numpy())
+    characters = list(map(chr, np.flatnonzero(seen)))
+    sample = code_points(as_strings(corpus.texts[:: len(corpus) // _AT_ONCE + 1]))
+    font_set = FontSet.for_text(script_sample(sample), fonts, face)
+    lengths = np.percentile(np.concatenate(row_lengths), [0, 50, 95, 100]).astype(int).tolist()
     return {
         "read_as": corpus.description,
         "examples": len(corpus),

@@ -8,8 +8,7 @@ import tensorflow as tf
 import tensorflow_text
 
 from glyphtf.errors import InputError
-
-MAX_TEXT_BYTES = 16_000_000  # four million characters of any script
+from glyphtf.limits import MAX_TEXT_BYTES
 
 
 def code_points(texts: tf.Tensor) -> tf.RaggedTensor:

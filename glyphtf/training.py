@@ -20,6 +20,7 @@ from glyphtf.corpus import Corpus
 from glyphtf.errors import InputError
 from glyphtf.files import FilePath, check_writable
 from glyphtf.labels import Label
+from glyphtf.loading import load_model
 from glyphtf.splits import Split, StreamedSplit
 
 _OPTIONS_SHARED_WITH_PARTS = ("fonts", "face", "characters", "max_length")
@@ -32,8 +33,8 @@ def train(
     labels: Iterable[Any] | None = None,
     architecture: str = architectures.DEFAULT,
     *,
-    valid: tuple[Iterable[str], Iterable[Any]] | None = None,
-    base: TextClassifier | None = None,
+    valid: tuple[Iterable[str], Iterable[Any]] | Corpus | None = None,
+    base: TextClassifier | FilePath | None = None,
     epochs: int | None = None,
     batch_size: int | None = None,
     seed: int = 0,
@@ -53,8 +54,9 @@ def train(
         texts: The texts; or, without `labels`, a `Corpus`, or several to stream as shards.
         labels: A label for each text, or a list of labels for each.
         architecture: A key of `glyphtf.architectures.ARCHITECTURES`.
-        valid: Texts and labels for stopping and calibration. By default a tenth is held out.
-        base: A model to fine-tune. It is left as it is.
+        valid: Texts and labels, or a `Corpus`, for stopping and calibration. By default a tenth
+            is held out.
+        base: A model to fine-tune, or its file. It is left as it is.
         epochs: At most this many. The default, like `batch_size`'s, follows from the data.
         seed: The same seed repeats a run.
         logdir: Where to write TensorBoard's logs.
@@ -64,6 +66,11 @@ def train(
         **options: As for `TextClassifier.from_corpus`. `early`, `late` and `fallback` take
             trained models as `lookup` and `visual`, and train those that are not given.
     """
+    if isinstance(labels, str):
+        raise InputError(f"Expected labels but got a string. Write architecture={labels!r}.")
+    strategy = strategy or devices.default_strategy()  # a cluster must form before any op runs
+    if not isinstance(base, TextClassifier | NoneType):
+        base = load_model(base)
     architecture = base.architecture if base else architecture
     architectures.check_options(architecture, set(options).difference(_OPTIONS_SHARED_WITH_PARTS))
     if base:
@@ -72,10 +79,11 @@ def train(
         check_writable(Path(logdir) / "events")
     if isinstance(texts, Corpus) and labels is None:
         labels, texts = texts.labels, texts.texts
+    if isinstance(valid, Corpus):
+        valid = valid.texts, valid.labels
     for name, value in {"epochs": epochs, "batch_size": batch_size}.items():
         if value is not None and value < 1:
             raise InputError(f"{name} must be at least 1, not {value}.")
-    strategy = strategy or devices.default_strategy()
     known = base and base.label_set
     if labels is not None:
         split = Split.of(texts, labels, valid, sample_weight, seed, known)
@@ -141,7 +149,9 @@ class _Run:
                 **options | parts,
             )
         if fits:
-            self._fit(model, self._identity(model, base, options) if self.checkpoints else "")
+            self._fit(
+                model, self._identity(model, base, options | parts) if self.checkpoints else ""
+            )
         if not model.is_portable:
             model = model.portable_copy()
         if model.plan.calibrate and split.valid[1]:
@@ -155,7 +165,7 @@ class _Run:
         writes = devices.is_chief(self.strategy)
         path = Path(self.checkpoints) / f"{model.architecture}.npz" if self.checkpoints else None
         monitor = "val_micro_f1" if model.multi_label else "val_accuracy"
-        keeper = Checkpoints(model.plan, monitor, path, identity, writes)
+        keeper = Checkpoints(model.plan.patience, monitor, path, identity, writes)
         keeper.set_model(model)
         done = keeper.restore() if self.resume else 0
         if done:
@@ -167,7 +177,9 @@ class _Run:
         if self.logdir and writes:
             folder = Path(self.logdir) / model.architecture
             callbacks.append(TensorBoard(folder, valid))
-        if done < epochs and not keeper.out_of_patience:
+        if done >= epochs or keeper.out_of_patience:
+            keeper.keep_best()
+        else:
             share = devices.replica_batch_size(batch_size, self.strategy)
             model.fit(
                 **self.split.fit_arguments(share),
@@ -178,7 +190,6 @@ class _Run:
                 validation_data=valid,
                 **self.fit_options,
             )
-        keeper.keep_best()
 
     def _identity(
         self, model: TextClassifier, base: TextClassifier | None, options: dict[str, Any]
@@ -192,8 +203,10 @@ class _Run:
             self.fit_options["class_weight"],
             sorted(plain.items()),
         )
-        facts = model.labels, model.character_counts, self.split.labels, shapes, settings
+        valid = self.split.valid[0].numpy().tolist(), self.split.valid[1]
+        facts = model.labels, model.character_counts, self.split.labels, valid, shapes, settings
         digest = hashlib.sha256(repr(facts).encode())
-        for array in self.split.sample_weight, *(base.trainable_weights if base else ()):
+        starts = [start for start in (base, *options.values()) if isinstance(start, keras.Model)]
+        for array in self.split.sample_weight, *(w for s in starts for w in s.trainable_weights):
             digest.update(np.asarray(0 if array is None else array, "float32").tobytes())
         return digest.hexdigest()

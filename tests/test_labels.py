@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from glyphtf import InputError
-from glyphtf.labels import MAX_LABELS, LabelSet, as_rows
+from glyphtf.labels import LabelSet, as_rows
+from glyphtf.limits import MAX_LABELS
 
 
 def test_an_integer_is_a_name_among_numbers_and_a_position_among_words():

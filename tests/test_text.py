@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from glyphtf import InputError
-from glyphtf.text import MAX_TEXT_BYTES, as_strings, code_points, normalize
+from glyphtf.limits import MAX_TEXT_BYTES
+from glyphtf.text import as_strings, code_points, normalize
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)

@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from glyphtf.analysis.metrics import Confusion, LabelScores, Outcome
 from glyphtf.analysis.slices import character_frequencies, with_look_alikes
-from glyphtf.errors import InputError
+from glyphtf.data import check_lengths
+from glyphtf.labels import as_rows
 from glyphtf.text import as_strings
 
 if TYPE_CHECKING:
@@ -97,10 +98,12 @@ class Evaluation:
 def evaluate(model: "TextClassifier", texts: Iterable[str], labels: Iterable[Any]) -> Evaluation:
     """Score a model on labelled texts. A label that the model never saw counts as wrong."""
     strings = [text.decode(errors="replace") for text in as_strings(texts).numpy()]
-    if not strings:
-        raise InputError("There are no texts.")
-    outcome = Outcome.of(model.label_set, labels, model.predict(strings))
-    disguised = replace(outcome, probabilities=model.predict(with_look_alikes(strings)))
+    labels = as_rows(labels)
+    check_lengths(strings, labels)
+    outcome, disguised = (
+        Outcome.of(model.label_set, labels, model.predict_batches(texts))
+        for texts in (strings, with_look_alikes(strings))
+    )
     mean, least = character_frequencies(strings, model.character_counts)
     everything = np.arange(len(strings))
     rarest = np.argsort(mean, kind="stable")[: math.ceil(len(strings) / 10)]
@@ -122,7 +125,7 @@ def evaluate(model: "TextClassifier", texts: Iterable[str], labels: Iterable[Any
 def _scores(outcome: Outcome, rows: np.ndarray) -> Scores:
     if not len(rows):
         return Scores(0)
-    part = replace(outcome, truth=outcome.truth[rows], probabilities=outcome.probabilities[rows])
+    part = outcome.among(rows)
     return Scores(len(rows), float(part.correct.mean()), part.f1("macro"), part.f1("micro"))
 
 

@@ -25,7 +25,7 @@ _SAME_ENCODER = 0.5
 # By the shape of a vector: the side of a bitmap, and a loader of the function between them.
 _SHIPPED_ENCODERS: dict[tuple[int, ...], tuple[int, Callable[[], Any]]] = {
     (glyph_encoder.VECTOR_SIZE,): (glyph_encoder.GLYPH_SIZE, cache(pretrained.load_encoder)),
-    (10,): (autoencoder.GLYPH_SIZE, cache(lambda: gdce.load().embed)),
+    (autoencoder.DIMENSIONS,): (autoencoder.GLYPH_SIZE, cache(lambda: gdce.load().embed)),
 }
 
 

@@ -37,42 +37,42 @@ class Confusion:
 
 @dataclass(frozen=True)
 class Outcome:
-    """Probabilities beside the truth. Labels that the model lacks come last in `names`."""
+    """A model's answers beside the truth. The first `known` of `names` are the model's labels."""
 
     names: list[str]
+    known: int
     truth: np.ndarray
     """Positions in `names`, [texts]; for several labels a text, bool [texts, names]."""
-    probabilities: np.ndarray
+    answers: np.ndarray
+    """What the model says, in the form of `truth`."""
+    sureness: np.ndarray
+    """The probability of the answer; for several labels, of the decision furthest from truth."""
 
     @classmethod
-    def of(cls, label_set: LabelSet, labels: Iterable[Any], probabilities: np.ndarray) -> Self:
-        """Match `labels`, as a user gives them, with a model's."""
-        rows = [row if isinstance(row, list) else [row] for row in as_rows(labels)]
-        if len(rows) != len(probabilities):
-            raise InputError(f"There are {len(probabilities)} texts but {len(rows)} labels.")
-        names, positions = _positions(label_set, {label for row in rows for label in row})
-        if label_set.multi_label:
-            truth = np.zeros((len(rows), len(names)), bool)
-            for target, row in zip(truth, rows, strict=True):
-                target[[positions[label] for label in row]] = True
-            return cls(names, truth, probabilities)
-        if odd := [number for number, row in enumerate(rows) if len(row) != 1]:
-            raise InputError(
-                f"The model gives one label a text, but example {odd[0] + 1} has "
-                f"{len(rows[odd[0]])}. Train a model on data with several labels a text."
-            )
-        return cls(names, np.array([positions[row[0]] for row in rows]), probabilities)
+    def of(cls, label_set: LabelSet, labels: Iterable[Any], batches: Iterable[np.ndarray]) -> Self:
+        """Match `labels`, as a user gives them, with a model's probabilities.
+
+        Those come in batches and are not kept, as texts times labels may not fit in memory.
+        """
+        names, truth = _truth(label_set, labels)
+        answers, sureness, done = np.zeros_like(truth), np.zeros(len(truth)), 0
+        for probabilities in batches:
+            rows = slice(done, done := done + len(probabilities))
+            if label_set.multi_label:
+                padded = np.pad(probabilities, [(0, 0), (0, len(names) - len(label_set))])
+                answers[rows], sureness[rows] = padded >= SELECTED, abs(padded - truth[rows]).max(1)
+            else:
+                answers[rows], sureness[rows] = probabilities.argmax(1), probabilities.max(1)
+        return cls(names, len(label_set), truth, answers, sureness)
+
+    def among(self, rows: np.ndarray) -> Self:
+        """The outcome for these texts alone."""
+        columns = self.truth, self.answers, self.sureness
+        return type(self)(self.names, self.known, *(column[rows] for column in columns))
 
     @property
     def multi_label(self) -> bool:
         return self.truth.ndim == 2
-
-    @cached_property
-    def answers(self) -> np.ndarray:
-        """What the model says, in the form of `truth`."""
-        if self.multi_label:
-            return self._padded_probabilities() >= SELECTED
-        return self.probabilities.argmax(axis=1)
 
     @cached_property
     def correct(self) -> np.ndarray:
@@ -96,8 +96,8 @@ class Outcome:
 
     def unknown_labels(self) -> dict[str, int]:
         """The labels that the model cannot give, and how many texts have each."""
-        known = self.probabilities.shape[1]
-        return dict(zip(self.names[known:], self._examples[known:].tolist(), strict=True))
+        counts = self._examples[self.known :].tolist()
+        return dict(zip(self.names[self.known :], counts, strict=True))
 
     def confusion(self) -> Confusion:
         """The confusion matrix of the commonest labels; any others share a row and a column.
@@ -127,11 +127,7 @@ class Outcome:
 
     def confidence_in_mistakes(self) -> np.ndarray:
         """For each text, the probability of the model's surest wrong decision; 0 if it is right."""
-        if self.multi_label:
-            sureness = np.abs(self._padded_probabilities() - self.truth).max(axis=1)
-        else:
-            sureness = self.probabilities.max(axis=1)
-        return np.where(self.correct, 0, sureness)
+        return np.where(self.correct, 0, self.sureness)
 
     def named(self, row: np.ndarray) -> list[str]:
         """The labels in one row of `truth` or `answers`."""
@@ -150,9 +146,21 @@ class Outcome:
         used = np.flatnonzero((self.truth | self.answers).any(axis=0))
         return used if len(used) else np.arange(len(self.names))
 
-    def _padded_probabilities(self) -> np.ndarray:
-        unknown = len(self.names) - self.probabilities.shape[1]
-        return np.pad(self.probabilities, [(0, 0), (0, unknown)])
+
+def _truth(label_set: LabelSet, labels: Iterable[Any]) -> tuple[list[str], np.ndarray]:
+    rows = [row if isinstance(row, list) else [row] for row in as_rows(labels)]
+    names, positions = _positions(label_set, {label for row in rows for label in row})
+    if label_set.multi_label:
+        truth = np.zeros((len(rows), len(names)), bool)
+        for target, row in zip(truth, rows, strict=True):
+            target[[positions[label] for label in row]] = True
+        return names, truth
+    if odd := [number for number, row in enumerate(rows) if len(row) != 1]:
+        raise InputError(
+            f"The model gives one label a text, but example {odd[0] + 1} has "
+            f"{len(rows[odd[0]])}. Train a model on data with several labels a text."
+        )
+    return names, np.array([positions[row[0]] for row in rows])
 
 
 def _positions(label_set: LabelSet, labels: set[Label]) -> tuple[list[str], dict[Label, int]]:

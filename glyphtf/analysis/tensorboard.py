@@ -60,7 +60,8 @@ class TensorBoard(keras.callbacks.TensorBoard):
             from glyphtf.analysis.metrics import Outcome
             from glyphtf.analysis.plots import confusion_image
 
-            outcome = Outcome.of(self.model.label_set, self.labels, self.model.predict(self.texts))
+            batches = self.model.predict_batches(self.texts)
+            outcome = Outcome.of(self.model.label_set, self.labels, batches)
             with self._val_writer.as_default(step=epoch):
                 tf.summary.image("confusion_matrix", confusion_image(outcome.confusion())[None])
 

@@ -44,8 +44,6 @@ class Plan:
     epochs: int
     patience: int | None = None
     """Stop after this many epochs without a better validation score."""
-    keep_best: bool = True
-    """Keep the epoch with the best validation score instead of the last."""
     calibrate: bool = True
 
 

@@ -3,11 +3,14 @@
 import io
 import logging
 import sys
+from typing import NoReturn
 
+import tensorflow as tf
 import typer
 
 from glyphtf.cli import demo, explain, export, inspect, predict, similar, test, train
 from glyphtf.cli.common import err
+from glyphtf.cli.terminal import printable
 from glyphtf.errors import InputError
 
 app = typer.Typer(
@@ -32,7 +35,7 @@ for command in (
 
 class _ToStderr(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        err.print(record.getMessage())
+        err.print(printable(record.getMessage()))
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -46,5 +49,14 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         app(arguments, prog_name="glyphtf")
     except (InputError, OSError) as error:
-        err.print(f"Error: {error}")
-        sys.exit(1)
+        _fail(str(error))
+    except MemoryError:
+        _fail("Out of memory. Use smaller files, as shards, or a smaller --batch-size.")
+    except (tf.errors.ResourceExhaustedError, tf.errors.OutOfRangeError) as error:
+        # TensorFlow's names for a full memory, a full disk and a file that is too large.
+        _fail(f"Out of memory or disk space: {error.message.strip().splitlines()[0][-300:]}")
+
+
+def _fail(message: str) -> NoReturn:
+    err.print(f"Error: {printable(message)}")
+    sys.exit(1)

@@ -2,13 +2,23 @@
 
 import json
 import sys
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from glyphtf.cli import common
-from glyphtf.corpus import add_predictions, check_table_path, read_lines, read_table, write_table
+from glyphtf.cli.terminal import printable
+from glyphtf.corpus import (
+    add_predictions,
+    check_table_path,
+    corpus_files,
+    read_lines,
+    read_table,
+    write_table,
+)
+from glyphtf.errors import InputError
 
 Answers = list[list[tuple[Any, float]]]
 
@@ -31,6 +41,9 @@ def predict(
         raise typer.BadParameter("--text-column and --output need a FILE that holds a table.")
     if output:
         check_table_path(output)
+        # Only the table is written back, without other sheets, formulas or formats.
+        if output.exists() and any(map(output.samefile, corpus_files(file))):
+            raise InputError(f"--output would replace {output}, the input. Give another name.")
     classifier = common.load_model(model)
     if not (text_column or output):
         for lines in read_lines(sys.stdin.buffer if file == "-" else file, encoding):
@@ -53,9 +66,14 @@ def print_answers(answers: Answers, as_json: bool = False) -> None:
     if as_json:
         lines = [json.dumps(_as_record(answer), ensure_ascii=False) for answer in answers]
     else:
-        lines = ["\t".join([f"{label}\t{score:.4f}" for label, score in row]) for row in answers]
+        lines = ["\t".join([f"{_shown(label)}\t{p:.4f}" for label, p in row]) for row in answers]
     sys.stdout.write("\n".join([*lines, ""]))
     sys.stdout.flush()
+
+
+@cache
+def _shown(label: Any) -> str:
+    return printable(str(label))
 
 
 def _as_record(answer: list[tuple[Any, float]]) -> dict[str, Any]:

@@ -1,14 +1,18 @@
 """Users' text in a terminal."""
 
+import re
 from collections.abc import Sequence
 
 from rich.table import Table
 from rich.text import Text
 
+# Controls, line breaks, and the marks that turn the direction of a line.
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
 
 def printable(text: str) -> str:
     """The text with control characters spelled out, so that it cannot steer the terminal."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+    return _CONTROLS.sub(lambda found: repr(found[0])[1:-1], text)
 
 
 def table(rows: Sequence[Sequence[str]]) -> Table:

@@ -8,6 +8,7 @@ from typing import Any
 
 from glyphtf.corpus.grid import Grid, as_text, quoted
 from glyphtf.corpus.names import fold
+from glyphtf.limits import MAX_TEXT_BYTES
 
 # These would break the lines that `predict` prints, or make twin labels that look the same.
 BREAKS = re.compile(r"[\x00-\x1f\x85\u2028\u2029]+")
@@ -16,12 +17,17 @@ INVISIBLE = re.compile(r"[\u200b\u200e\u200f\u2060\ufeff]")
 
 def texts_of(grid: Grid, index: int) -> list[str]:
     cells = grid.cells[index].tolist()
-    if set(map(type, cells)) == {str}:
-        return cells
-    for number, cell in zip(grid.cells.index, cells, strict=True):
-        if isinstance(cell, list | dict):
-            raise grid.error(number, "the text is a list or an object. Write it as one string.")
-    return list(map(as_text, cells))
+    if set(map(type, cells)) != {str}:
+        for number, cell in zip(grid.cells.index, cells, strict=True):
+            if isinstance(cell, list | dict):
+                raise grid.error(number, "the text is a list or an object. Write it as one string.")
+        cells = list(map(as_text, cells))
+    if 4 * max(map(len, cells), default=0) > MAX_TEXT_BYTES:
+        for number, text in zip(grid.cells.index, cells, strict=True):
+            if len(text.encode(errors="replace")) > MAX_TEXT_BYTES:
+                limit = f"the limit of {MAX_TEXT_BYTES:,} bytes"
+                raise grid.error(number, f"the text is over {limit}. Split it.")
+    return cells
 
 
 def clean_label(cell: Any) -> str:

@@ -11,14 +11,16 @@ from pathlib import Path
 import chardet
 
 from glyphtf.errors import InputError
+from glyphtf.limits import MAX_FILE_BYTES
 
-MAX_FILE_BYTES = 500_000_000
 # Without single-byte encodings, which decode anything, a damaged file is an error and not mojibake.
 ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("gb18030", "big5hkscs", "cp932", "euc_jis_2004", "cp949"),
 )
 BLOCK_BYTES = 200_000
+_READ_BYTES = 1 << 20
+_UNMEASURED_BYTES = 100 * _READ_BYTES
 OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an .xls or password-protected workbook. Save it as a plain .xlsx",
     b"PAR1\x15": "a Parquet file. Convert it to CSV or JSON Lines",
@@ -57,10 +59,19 @@ def read_bytes(path: Path) -> bytes:
     with opened(path) as file:
         check_size(path, path.stat().st_size)
         data = io.BytesIO()
-        while chunk := file.read(1 << 20):
+        while chunk := file.read(_READ_BYTES):
             data.write(chunk)
             check_size(path, data.tell())
+            if data.tell() == _UNMEASURED_BYTES and isinstance(file, gzip.GzipFile):
+                _check_unpacked_size(path)
     return data.getvalue()
+
+
+def _check_unpacked_size(path: Path) -> None:
+    """Unpack without keeping anything, so that a refusal needs no more memory."""
+    if path.is_file():  # a pipe can be read only once
+        with gzip.open(path) as file:
+            check_size(path, file.seek(MAX_FILE_BYTES + 1))
 
 
 def detect_encoding(data: bytes) -> str | None:

@@ -11,10 +11,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from glyphtf.corpus.decoding import BLOCK_BYTES, MAX_FILE_BYTES, blocks
+from glyphtf.corpus.decoding import BLOCK_BYTES, blocks
 from glyphtf.corpus.grid import Grid, arrange, filled_width
 from glyphtf.corpus.names import Request
 from glyphtf.errors import InputError
+from glyphtf.limits import MAX_FILE_BYTES
 
 DELIMITERS = {"\t": "tab", ",": "comma", ";": "semicolon", "|": "bar"}
 SAMPLE_ROWS = 200

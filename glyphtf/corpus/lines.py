@@ -11,8 +11,8 @@ from typing import BinaryIO
 from glyphtf.corpus.decoding import choose_encoding, opened, undecodable
 from glyphtf.corpus.excel import is_workbook
 from glyphtf.errors import InputError
+from glyphtf.limits import MAX_TEXT_BYTES
 
-MAX_LINE_BYTES = 16_000_000
 BATCH_LINES = 4096
 CHUNK_BYTES = 1 << 18
 BYTE_ORDER_MARK = "\ufeff"
@@ -99,8 +99,8 @@ def _decoded(chunks: Iterator[bytes], encoding: str) -> Iterator[str]:
 
 
 def _check_length(size: int, name: object, line: int) -> None:
-    if size > MAX_LINE_BYTES:
+    if size > MAX_TEXT_BYTES:
         raise InputError(
-            f"{name}, line {line}: longer than {MAX_LINE_BYTES:,} bytes, the limit for one text. "
+            f"{name}, line {line}: longer than {MAX_TEXT_BYTES:,} bytes, the limit for one text. "
             "Put each text on a line of its own."
         )

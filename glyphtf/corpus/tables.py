@@ -2,6 +2,7 @@
 
 import csv
 import json
+import logging
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -11,7 +12,7 @@ from typing import Any
 import pandas as pd
 
 from glyphtf.corpus.cells import texts_of
-from glyphtf.corpus.columns import choose_columns
+from glyphtf.corpus.columns import choose_columns, column_name
 from glyphtf.corpus.excel import escape_controls
 from glyphtf.corpus.formats import read_grid
 from glyphtf.corpus.grid import as_text, filled_width
@@ -25,6 +26,8 @@ from glyphtf.files import FilePath, check_writable, replacing
 FORMULA_START = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 EXCEL_ROWS = 1_048_576
 EXCEL_CELL_CHARACTERS = 32_767
+
+logger = logging.getLogger("glyphtf")
 
 
 def read_table(
@@ -47,6 +50,7 @@ def read_table(
         for number, extra in grid.overflow.items():
             raise ragged(grid, number, [*grid.cells.loc[number], *extra[: filled_width(extra)]])
         texts += texts_of(grid, index)
+        logger.info("; ".join([grid.form, f"text from {column_name(grid, index)}", *grid.notes]))
         names: list[str] = []
         for name in grid.names or [f"column {i + 1}" for i in grid.cells.columns]:
             names.append(_unused(name, names) if name in names else name)
@@ -77,11 +81,8 @@ def write_table(frame: pd.DataFrame, path: FilePath) -> None:
     """Write the format that the suffix names. A file that is there is replaced only on success."""
     check_table_path(path)
     rows = (list(map(_plain, row)) for row in frame.itertuples(index=False, name=None))
-    try:
-        with replacing(path) as temporary:
-            WRITERS[Path(path).suffix.lower()](list(map(str, frame.columns)), rows, temporary)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
+    with replacing(path) as temporary:
+        WRITERS[Path(path).suffix.lower()](list(map(str, frame.columns)), rows, temporary)
 
 
 def _unused(name: str, names: Iterable[Any]) -> str:

@@ -14,6 +14,8 @@ class Features(keras.layers.Layer):
 
     flat_inputs: ClassVar[tuple[str, ...]] = ()
     """The inputs that do not have a row per text. Zeros added along axis 0 must change nothing."""
+    runs_in_pieces: ClassVar[bool] = False
+    """Whether prediction gains from cutting a batch up, as its operations use one core each."""
 
     def __init__(self, **kwargs: Any):
         super().__init__(**{**kwargs, "dtype": "float32"})

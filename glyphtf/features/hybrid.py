@@ -10,6 +10,8 @@ import tensorflow as tf
 from glyphtf.features import lookalikes, views
 from glyphtf.features.ngrams import NGrams, occurrences, sort_out
 from glyphtf.layers.character_table import CharacterTable
+from glyphtf.layers.shapes import ahead
+from glyphtf.pieces import out_of_line
 
 _OPENING = 96
 _SUSPECT_SHARE = 0.15
@@ -59,28 +61,33 @@ class HybridFeatures(NGrams):
         candidates = self.candidates
         suspects = self._looks_disguised(text, ids[1])
 
-        def as_typed(ids: tf.Tensor) -> list[tf.Tensor]:
-            separate, merging = sort_out(ids, text)
-            return [separate, merging, tf.ones_like(merging, tf.float32)]
-
-        def as_meant() -> list[tf.Tensor]:
+        @out_of_line
+        def as_meant(
+            text: views.Marked, ids: tf.Tensor, offsets: tf.Tensor, suspects: tf.Tensor
+        ) -> list[tf.Tensor]:
             reread = tf.gather(suspects, text.rows) & (offsets < _REREAD_LENGTH)
             symbols, rows = views.select(reread, text.symbols, text.rows)
             meant, positions, shares = lookalikes.readings(
                 symbols, candidates, self._lifts, self._index.ids.lookup
             )
             replaced = (np.arange(ids.shape[0])[:, None] < views.CHARACTER_VIEWS).astype("int32")
-            separate, merging, ones = as_typed(ids * (1 - replaced * tf.cast(reread, tf.int32)))
-            found = occurrences(meant, tf.gather(rows, positions))
-            return [separate, tf.concat([merging, found], 0), tf.concat([ones, shares], 0)]
+            kept = ids * (1 - replaced * tf.cast(reread, tf.int32))
+            return [kept, occurrences(meant, tf.gather(rows, positions)), shares]
 
-        return tf.cond(tf.reduce_any(suspects), as_meant, lambda: as_typed(ids))
+        ids, found, shares = tf.cond(
+            tf.reduce_any(suspects),
+            lambda: as_meant(text, ids, offsets, suspects),
+            lambda: [ids, tf.zeros([0], tf.int64), tf.zeros([0])],
+        )
+        separate, merging = sort_out(ids, text)
+        shares = tf.concat([tf.ones_like(merging, tf.float32), shares], 0)
+        return [separate, tf.concat([merging, found], 0), shares]
 
     def _looks_disguised(self, text: views.Marked, bigram_ids: tf.Tensor) -> tf.Tensor:
         """For each text, whether many of its characters are rare look-alikes that fit badly."""
         lifts = tf.gather(self._lifts, bigram_ids)
         odds = tf.gather(self._suspicion, text.symbols)
-        swapped = odds / (odds + lifts * tf.roll(lifts, 1, axis=0))
+        swapped = odds / (odds + lifts * ahead(lifts, -1))
         excess = tf.math.unsorted_segment_sum(
             swapped - _SUSPECT_SHARE, text.rows, tf.size(text.starts)
         )

@@ -12,6 +12,7 @@ import tensorflow as tf
 from glyphtf.features import views
 from glyphtf.features.vocabulary import Vocabulary
 from glyphtf.layers.character_table import CharacterTable
+from glyphtf.layers.shapes import ahead
 
 _CANDIDATES = 8
 _MEANT_CHARACTERS = 4096  # a look-alike stands for one of the corpus's commonest
@@ -79,20 +80,21 @@ def readings(
     others, odds = tf.unstack(candidates(symbols), axis=1)
     options = tf.concat([tf.cast(symbols, tf.int64)[:, None], tf.cast(others, tf.int64)], axis=1)
     prior = _normalised(tf.pad(odds, [[0, 0], [1, 0]], constant_values=1.0), 1)
-    pair_ids = find_ids(views.pack([options[:, :, None], _next(options)[:, None, :]]))
+    pair_ids = find_ids(views.pack([options[:, :, None], ahead(options)[:, None, :]]))
     lift = tf.gather(lifts, pair_ids)
     # One round of belief propagation; more do not help. A mark has one option, so nothing passes
     # through it from one text to the next.
-    given_left = prior * tf.roll(tf.linalg.matvec(lift, prior, transpose_a=True), 1, axis=0)
-    right = tf.linalg.matvec(lift, _next(prior))
+    # These are not matrix products, which oneDNN would compile anew for each length of text.
+    given_left = prior * ahead(tf.reduce_sum(lift * prior[:, :, None], 1), -1)
+    right = tf.reduce_sum(lift * ahead(prior)[:, None, :], 2)
     singles = _normalised(given_left * right, 1)
-    outer = tf.matmul(given_left[:, :, None], _next(prior * right)[:, None, :])
+    outer = given_left[:, :, None] * ahead(prior * right)[:, None, :]
     pairs = _normalised(lift * outer, (1, 2))
 
     best = tf.gather(options, tf.argmax(singles, axis=1), batch_dims=1)
     sure = tf.reduce_max(singles, axis=1)
-    triple_ids = find_ids(views.pack([best, _next(best), _next(best, 2)]))
-    triples = tf.minimum(tf.minimum(sure, _next(sure)), _next(sure, 2))
+    triple_ids = find_ids(views.pack([best, ahead(best), ahead(best, 2)]))
+    triples = tf.minimum(tf.minimum(sure, ahead(sure)), ahead(sure, 2))
 
     width = _CANDIDATES + 1
     ids = tf.concat(
@@ -115,10 +117,6 @@ def _rounded(values: np.ndarray) -> np.ndarray:
     """To eight bits of mantissa, which compress."""
     mantissas, exponents = np.frexp(values)
     return np.ldexp(np.round(mantissas * 256) / 256, exponents)
-
-
-def _next(values: tf.Tensor, distance: int = 1) -> tf.Tensor:
-    return tf.roll(values, -distance, axis=0)
 
 
 def _normalised(values: tf.Tensor, axis: int | tuple[int, ...]) -> tf.Tensor:

@@ -54,6 +54,7 @@ class NGrams(Features):
     """
 
     flat_inputs: ClassVar[tuple[str, ...]] = ("ids", "weights", "rows")
+    runs_in_pieces = True
 
     def __init__(self, size: int, variant_count: int, length: int | None = None, **kwargs: Any):
         super().__init__(**kwargs)

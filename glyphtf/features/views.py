@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import tensorflow as tf
 
+from glyphtf.layers.shapes import ahead
 from glyphtf.variants import CODE_POINT_LIMIT
 
 BASE = CODE_POINT_LIMIT
@@ -78,7 +79,7 @@ def keys(symbols: tf.Tensor, skeletons: bool) -> list[tf.Tensor]:
     small = tf.minimum(padded, 0xFFFE) + padded // MARK
     kinds = _prefixes(tf.gather(_kinds(), small), _KIND_BASE, LENGTHS[3])[-1]
     # A run of one script counts once, however long it is.
-    is_new = (kinds != tf.roll(kinds, 1, axis=0)) | (symbols == MARK)
+    is_new = (kinds != ahead(kinds, -1)) | (symbols == MARK)
     found.append(kinds * tf.cast(is_new, tf.int64))
     if skeletons:
         found += _prefixes(tf.gather(_skeletons(), small), BASE, LENGTHS[SKELETON_VIEW])[-1:]

@@ -6,6 +6,7 @@ from glyphtf.layers.fusion import Fusion
 from glyphtf.layers.glyph_cnn import GlyphCNN
 from glyphtf.layers.glyph_render import GlyphRender
 from glyphtf.layers.indexed_characters import IndexedCharacters
+from glyphtf.layers.linear import Linear
 from glyphtf.layers.margin_fusion import MarginFusion
 from glyphtf.layers.mixture import Mixture
 from glyphtf.layers.packed_gru import PackedGRU
@@ -25,6 +26,7 @@ __all__ = [
     "GlyphCNN",
     "GlyphRender",
     "IndexedCharacters",
+    "Linear",
     "MarginFusion",
     "Mixture",
     "PackedGRU",

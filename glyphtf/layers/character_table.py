@@ -106,3 +106,10 @@ class CharacterTable(keras.layers.Layer):
         self.keys.assign(points.astype("float32"))
         self.rows.assign(ops.cast(ops.convert_to_tensor(rows), self.rows.dtype))
         _LIVE_TABLES.add(self)
+
+
+def changing_weights(layer: keras.layers.Layer) -> list[keras.Variable]:
+    """A layer's weights but for those of its tables, which are large and never train."""
+    tables = [part for part in layer._flatten_layers() if isinstance(part, CharacterTable)]
+    frozen = {id(weight) for table in tables for weight in table.weights}
+    return [weight for weight in layer.weights if id(weight) not in frozen]

@@ -11,14 +11,14 @@ from glyphtf.layers.per_character import PerCharacter
 
 @keras.saving.register_keras_serializable("glyphtf")
 class IndexedCharacters(PerCharacter):
-    """Exported as two array look-ups a position, without sorting or searching."""
+    """In prediction, two array look-ups a position, without sorting or searching."""
+
+    def around(self, table: keras.layers.Layer) -> keras.layers.Layer:
+        return table
 
     def tabulated(self) -> Any:
-        points = self.code_points
-        beyond = points[-1] + 1
-        index = np.full(beyond + 1, len(points), "int32")
-        index[points] = np.arange(len(points))
-        return _Lookup(index, self.encode([*points, beyond]), name=self.name)
+        index = self.row_index()
+        return _Lookup(index, self.encode([*self.code_points, len(index) - 1]), self.name)
 
 
 class _Lookup(keras.layers.Layer):

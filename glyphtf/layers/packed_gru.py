@@ -39,25 +39,26 @@ class PackedGRU(keras.layers.Layer):
         cell = self.gru.cell
         input_bias, recurrent_bias = ops.unstack(ops.convert_to_tensor(cell.bias))
         # A matrix per gate, so that no step has to split its activations.
+        kernels, (*outer_biases, inner_bias) = _gates(cell.recurrent_kernel), _gates(recurrent_bias)
+        biases = input_bias + ops.concatenate([*outer_biases, ops.zeros_like(inner_bias)])
         projected = [
             ops.matmul(vectors, kernel) + bias
-            for kernel, bias in zip(_gates(cell.kernel), _gates(input_bias), strict=True)
+            for kernel, bias in zip(_gates(cell.kernel), _gates(biases), strict=True)
         ]
-        kernels, biases = _gates(cell.recurrent_kernel), _gates(recurrent_bias)
 
         present = ops.cast(rows >= 0, "int32")
         order = ops.argsort(-ops.sum(present, axis=1))
         steps = ops.unstack(ops.take(rows, order, axis=0), axis=1)
         alive = ops.unstack(ops.sum(present, axis=0))
         # The state after one character depends on that character alone.
-        first = _advance(projected, biases, 0)
+        first = _advance(projected, [0, 0, 0], inner_bias, 0)
         state = ops.take(ops.pad(first, [[1, 0], [0, 0]]), steps[0] + 1, axis=0)
         ended = []
         for step, count in zip(steps[1:], alive[1:], strict=True):
             ended.append(state[count:])
             state, step = state[:count], step[:count]
-            memories = [state @ kernel + bias for kernel, bias in zip(kernels, biases, strict=True)]
-            state = _advance([ops.take(gate, step, axis=0) for gate in projected], memories, state)
+            inputs = [ops.take(gate, step, axis=0) for gate in projected]
+            state = _advance(inputs, [state @ kernel for kernel in kernels], inner_bias, state)
         return ops.take(ops.concatenate([state, *reversed(ended)]), ops.argsort(order), axis=0)
 
     def compute_mask(self, vectors: Any, previous_mask: Any = None) -> None:
@@ -76,8 +77,9 @@ def _gates(weights: Any) -> list[Any]:
     return ops.split(ops.convert_to_tensor(weights), 3, axis=-1)
 
 
-def _advance(inputs: list[Any], memories: list[Any], state: Any) -> Any:
+def _advance(inputs: list[Any], memories: list[Any], inner_bias: Any, state: Any) -> Any:
     update = ops.sigmoid(inputs[0] + memories[0])
     reset = ops.sigmoid(inputs[1] + memories[1])
-    candidate = ops.tanh(inputs[2] + reset * memories[2])
+    # oneDNN would fuse a product and its bias, and compile that anew for each number of rows.
+    candidate = ops.tanh(inputs[2] + reset * inner_bias + reset * memories[2])
     return candidate + update * (state - candidate)

@@ -72,6 +72,13 @@ class PerCharacter(keras.layers.Layer):
         ]
         return np.unique(np.concatenate([table.code_points for table in tables]))
 
+    def row_index(self) -> np.ndarray:
+        """Code point -> its place in `code_points`. The last entry is for all the others."""
+        points = self.code_points
+        index = np.full(points[-1] + 2, len(points), "int32")
+        index[points] = np.arange(len(points))
+        return index
+
     def encode(self, points: Any) -> np.ndarray:
         """The float32 vectors of any number of code points, as in inference."""
         points = np.asarray(points, "int32")
@@ -82,12 +89,16 @@ class PerCharacter(keras.layers.Layer):
         empty = np.zeros((0, self.units), "float32")
         return np.concatenate([empty, *map(ops.convert_to_numpy, batches)])
 
-    def tabulated(self) -> "PerCharacter":
+    def tabulated(self) -> keras.layers.Layer:
         """A frozen copy that looks its vectors up instead of computing them."""
         if isinstance(self.encoder, CharacterTable):
             return self
         points = np.union1d(self.code_points, [0])
         table = CharacterTable(points, self.encode(points), self.encode([_NOT_A_CHARACTER])[0])
+        return self.around(table)
+
+    def around(self, table: keras.layers.Layer) -> keras.layers.Layer:
+        """The layer that takes this one's place, given a table of its encoder's vectors."""
         return PerCharacter(table, self.expand, name=self.name)
 
     def get_config(self) -> dict[str, Any]:

@@ -5,6 +5,8 @@ from typing import Any
 import keras
 from keras import ops
 
+from glyphtf.layers.shapes import ahead
+
 
 @keras.saving.register_keras_serializable("glyphtf")
 class PooledConvolution(keras.layers.Layer):
@@ -27,7 +29,7 @@ class PooledConvolution(keras.layers.Layer):
         self.bias = self.add_weight((self.filters,), "zeros", name="bias")
 
     def call(self, vectors: Any, rows: Any, texts: Any, vectors_mask: Any = None) -> Any:
-        neighbours = [ops.roll(vectors, 1, axis=0), vectors, ops.roll(vectors, -1, axis=0)]
+        neighbours = [ahead(vectors, -1), vectors, ahead(vectors)]
         responses = ops.matmul(ops.concatenate(neighbours, axis=1), self.kernel)
         rows = ops.where(vectors_mask, rows, -1)
         # Bias and relu commute with the maximum, and cost less after it.

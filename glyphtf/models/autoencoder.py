@@ -10,13 +10,14 @@ from glyphtf.errors import InputError
 from glyphtf.layers.sampler import Sampler
 
 GLYPH_SIZE = 64
+DIMENSIONS = 10
 _FILTERS = (32, 32, 64, 64)
 _HIDDEN = 256
 _GRID = GLYPH_SIZE // 2 ** len(_FILTERS)
 _RELU = {"activation": "relu", "kernel_initializer": "he_uniform"}
 
 
-def glyph_encoder(dimensions: int = 10, variational: bool = False) -> keras.Model:
+def glyph_encoder(dimensions: int = DIMENSIONS, variational: bool = False) -> keras.Model:
     """Glyphs [batch, 64, 64, 1] -> `mean`, and `log_variance` if variational, [batch, d]."""
     glyphs = hidden = keras.Input((GLYPH_SIZE, GLYPH_SIZE, 1), name="glyphs")
     for filters in _FILTERS:
@@ -35,7 +36,7 @@ def glyph_encoder(dimensions: int = 10, variational: bool = False) -> keras.Mode
     return keras.Model(glyphs, heads, name="encoder")
 
 
-def glyph_decoder(dimensions: int = 10) -> keras.Model:
+def glyph_decoder(dimensions: int = DIMENSIONS) -> keras.Model:
     """The encoder mirrored: vectors [batch, d] -> the pixels' logits, [batch, 64, 64, 1]."""
     vectors = keras.Input((dimensions,), name="vectors")
     hidden = layers.Dense(_HIDDEN, dtype="float32", **_RELU)(vectors)
@@ -92,7 +93,11 @@ class BetaVAE(Autoencoder):
     """
 
     def __init__(
-        self, dimensions: int = 10, beta: float = 8.0, seed: int | None = None, **kwargs: Any
+        self,
+        dimensions: int = DIMENSIONS,
+        beta: float = 8.0,
+        seed: int | None = None,
+        **kwargs: Any,
     ):
         if not 0 <= beta < math.inf:
             raise InputError(f"`beta` must be a finite number, 0 or more, but is {beta}.")
@@ -125,7 +130,7 @@ class BetaVAE(Autoencoder):
 class CAE(Autoencoder):
     """The convolutional autoencoder. Its loss is the squared error summed over pixels."""
 
-    def __init__(self, dimensions: int = 10, **kwargs: Any):
+    def __init__(self, dimensions: int = DIMENSIONS, **kwargs: Any):
         super().__init__(dimensions, variational=False, **kwargs)
         self.built = True
 

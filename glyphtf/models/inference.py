@@ -1,5 +1,7 @@
 """A network's character encoders, and the network with tables in their place."""
 
+from collections.abc import Callable
+
 import keras
 
 from glyphtf.layers.per_character import PerCharacter
@@ -10,17 +12,24 @@ def character_layers(network: keras.Model) -> list[PerCharacter]:
     return [layer for layer in network._flatten_layers() if isinstance(layer, PerCharacter)]
 
 
-def tabulated(network: keras.Model) -> keras.Model:
-    """The network with each character's vector computed once and for all.
-
-    It shares the other weights, so it is valid only until the network trains again.
-    """
+def with_character_layers(
+    network: keras.Model, change: Callable[[PerCharacter], keras.layers.Layer]
+) -> keras.Model:
+    """The network with each `PerCharacter` changed. It shares the other layers."""
 
     def replace(layer: keras.layers.Layer) -> keras.layers.Layer:
         if isinstance(layer, PerCharacter):
-            return layer.tabulated()
+            return change(layer)
         if isinstance(layer, keras.Model) and character_layers(layer):
-            return tabulated(layer)
+            return with_character_layers(layer, change)
         return layer
 
     return keras.models.clone_model(network, clone_function=replace)
+
+
+def tabulated(network: keras.Model) -> keras.Model:
+    """The network with each character's vector computed once and for all.
+
+    It is valid only until the network trains again.
+    """
+    return with_character_layers(network, lambda layer: layer.tabulated())

@@ -9,6 +9,7 @@ import numpy as np
 from glyphtf.layers.character_embedding import CharacterEmbedding
 from glyphtf.layers.character_table import CharacterTable
 from glyphtf.layers.indexed_characters import IndexedCharacters
+from glyphtf.layers.linear import Linear
 from glyphtf.layers.margin_fusion import MarginFusion
 from glyphtf.layers.pooled_convolution import PooledConvolution
 from glyphtf.layers.weighted_bag import WeightedBag
@@ -57,7 +58,7 @@ def hybrid(
     pooled = PooledConvolution(_FILTERS, name="cnn")(
         characters(inputs["characters"]), inputs["character_rows"], inputs["starts"]
     )
-    scores = keras.layers.Dense(label_count, name=f"{SCORES}_of_cnn")
+    scores = Linear(label_count, name=f"{SCORES}_of_cnn")
     branches = [logits, scores(pooled)]
     embedding = keras.layers.Concatenate()([bag, pooled])
     return keras.Model(
@@ -78,7 +79,5 @@ def _ngram_branch(size: int, label_count: int) -> tuple[dict[str, Any], Any, Any
         start = keras.initializers.Identity(_BAG_GAIN)
     else:
         start = keras.initializers.Orthogonal(_BAG_GAIN * float(np.sqrt(label_count / width)))
-    scores = keras.layers.Dense(
-        label_count, kernel_initializer=start, dtype="float32", name=f"{SCORES}_of_bag"
-    )
+    scores = Linear(label_count, kernel_initializer=start, dtype="float32", name=f"{SCORES}_of_bag")
     return inputs, bag, scores(bag)

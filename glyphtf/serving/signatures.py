@@ -7,8 +7,9 @@ import tensorflow as tf
 
 from glyphtf.labels import SELECTED
 from glyphtf.models.inference import tabulated
+from glyphtf.pieces import STRINGS
+from glyphtf.prediction import on_strings
 from glyphtf.serving.constants import ConstantWeights
-from glyphtf.text import code_points
 
 if TYPE_CHECKING:
     from glyphtf.classifier import TextClassifier
@@ -26,15 +27,14 @@ def write_saved_model(model: "TextClassifier", folder: Path) -> None:
     with tf.device("CPU:0"):
         network = tabulated(model.network)
     names = [str(label) for label in model.labels]
-    strings = tf.TensorSpec([None], tf.string)
-    traced = tf.function(input_signature=[strings], autograph=False)
+    traced = tf.function(input_signature=[STRINGS], autograph=False)
 
-    def compute(text: tf.Tensor) -> Outputs:
-        with ConstantWeights():
-            return network(model.features.encode(code_points(text)))
+    def compute(inputs: Outputs) -> Outputs:
+        outputs = network(inputs)
+        return {name: outputs[name] for name in ("probabilities", "embedding")}
 
     # Traced and stored once. Loading inlines it, and prunes what a signature does not return.
-    run = traced(compute).get_concrete_function()
+    run = on_strings(model.features, compute, ConstantWeights)
 
     @traced
     def predict(text: tf.Tensor) -> Outputs:

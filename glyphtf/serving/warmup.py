@@ -1,13 +1,16 @@
 """Requests that TF Serving replays on loading, so that no user waits for graph optimisation."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import tensorflow as tf
 
+from glyphtf.pieces import SMALLEST_BYTES
 from glyphtf.serving.signatures import CLASSIFY, EMBED, PREDICT, TEXT
 
 # One text a request: a batch over the server's `max_batch_size` would stop the model loading.
-_SAMPLE = "東京の天気 北京新闻 서울 뉴스 ＡＢＣ１２３"
+# Its rare characters take the default model down the path for disguised text.
+_SAMPLE = "の뉴Ａ仧呔冋圡忕昮甴亇囯旳乁兲丌伩烣睲".encode()
 
 
 def as_example(text: bytes) -> bytes:
@@ -18,22 +21,26 @@ def as_example(text: bytes) -> bytes:
 
 
 def write_warmup_requests(path: Path) -> None:
-    """Write a `PredictionLog` for each signature.
-
-    The few fields are encoded here, to spare users a dependency on tensorflow-serving-api.
-    """
-    tensor = tf.make_tensor_proto([_SAMPLE]).SerializeToString()
-    inputs = _nested([2], _nested([1], TEXT.encode()) + _nested([2], tensor))
-    examples = _nested([2, 1, 1], as_example(_SAMPLE.encode()))  # input.example_list.examples
-    predict_request, classify_request = [6, 1], [2, 1]
+    """Write `PredictionLog`s of a short and a long text for each signature."""
     with tf.io.TFRecordWriter(str(path)) as writer:
-        for signature, request, payload in [
-            (PREDICT, predict_request, inputs),
-            (CLASSIFY, classify_request, examples),
-            (EMBED, predict_request, inputs),
-        ]:
-            model_spec = _nested([1, 3], signature.encode())  # model_spec.signature_name
-            writer.write(_nested(request, model_spec + payload))
+        for text in _SAMPLE, _SAMPLE * (SMALLEST_BYTES // len(_SAMPLE) + 1):
+            for log in _logs(text):
+                writer.write(log)
+
+
+def _logs(text: bytes) -> Iterator[bytes]:
+    """The few fields are encoded here, to spare users a dependency on tensorflow-serving-api."""
+    tensor = tf.make_tensor_proto([text]).SerializeToString()
+    inputs = _nested([2], _nested([1], TEXT.encode()) + _nested([2], tensor))
+    examples = _nested([2, 1, 1], as_example(text))  # input.example_list.examples
+    predict_request, classify_request = [6, 1], [2, 1]
+    for signature, request, payload in [
+        (PREDICT, predict_request, inputs),
+        (CLASSIFY, classify_request, examples),
+        (EMBED, predict_request, inputs),
+    ]:
+        model_spec = _nested([1, 3], signature.encode())  # model_spec.signature_name
+        yield _nested(request, model_spec + payload)
 
 
 def _nested(field_numbers: list[int], value: bytes) -> bytes:

@@ -7,7 +7,7 @@ from glyphtf.labels import LabelSet
 
 
 def outcome(names, truth, answers):
-    return Outcome.of(LabelSet(tuple(names)), truth, np.eye(len(names))[answers])
+    return Outcome.of(LabelSet(tuple(names)), truth, [np.eye(len(names))[answers]])
 
 
 def test_accuracy_and_f1_of_the_textbook_case():
@@ -48,7 +48,8 @@ def test_several_labels_do_not_suit_a_single_label_model():
 def test_several_labels_a_text():
     truth = [["A", "B"], ["A"], [], ["B", "new"], "C"]
     probabilities = np.array([[0.9, 0.5, 0], [0.2, 0.7, 0], [0, 0, 0.6], [0, 1, 0], [0, 0, 1]])
-    result = Outcome.of(LabelSet(tuple("ABC"), multi_label=True), truth, probabilities)
+    batches = np.split(probabilities, [2])
+    result = Outcome.of(LabelSet(tuple("ABC"), multi_label=True), truth, batches)
     assert result.correct.tolist() == [True, False, False, False, True]
     assert result.f1("micro") == pytest.approx(8 / 12)
     assert result.confidence_in_mistakes() == pytest.approx([0, 0.8, 0.6, 1, 0])

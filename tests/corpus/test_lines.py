@@ -5,8 +5,9 @@ import os
 import pytest
 
 from glyphtf.corpus import read_lines
-from glyphtf.corpus.lines import BATCH_LINES, CHUNK_BYTES, MAX_LINE_BYTES
+from glyphtf.corpus.lines import BATCH_LINES, CHUNK_BYTES
 from glyphtf.errors import InputError
+from glyphtf.limits import MAX_TEXT_BYTES
 
 
 def lines_of(source, encoding=None):
@@ -53,11 +54,11 @@ def test_lines_before_a_bad_byte_are_answered():
 
 
 def test_the_line_limit():
-    assert lines_of(io.BytesIO(b"a" * MAX_LINE_BYTES + b"\r\n")) == ["a" * MAX_LINE_BYTES]
-    stream = io.BytesIO(b"ok\n" + b"a" * 2 * MAX_LINE_BYTES)
+    assert lines_of(io.BytesIO(b"a" * MAX_TEXT_BYTES + b"\r\n")) == ["a" * MAX_TEXT_BYTES]
+    stream = io.BytesIO(b"ok\n" + b"a" * 2 * MAX_TEXT_BYTES)
     with pytest.raises(InputError, match="line 2: longer than 16,000,000 bytes"):
         lines_of(stream)
-    assert stream.tell() <= MAX_LINE_BYTES + CHUNK_BYTES
+    assert stream.tell() <= MAX_TEXT_BYTES + CHUNK_BYTES
 
 
 @pytest.mark.parametrize(("name", "message"), [("absent", "Cannot read"), ("a.xlsx", "--output")])

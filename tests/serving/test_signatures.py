@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import glyphtf
 from glyphtf.architectures import ARCHITECTURES
-from glyphtf.serving import export
+from glyphtf.serving import constants, export
 from glyphtf.serving.warmup import as_example
 
 every_architecture = pytest.mark.parametrize("name", ARCHITECTURES)
@@ -114,13 +114,32 @@ def test_python_the_reloaded_model_and_the_export_agree(served, trained, saved, 
 @every_architecture
 def test_a_long_text_does_not_multiply_the_memory_of_others(served, name):
     def memory(texts):
-        outputs = (output for node in served(name).trace(texts) for output in node.output)
-        return sum(o.tensor_description.allocation_description.requested_bytes for o in outputs)
+        return sum(used.total_bytes for node in served(name).trace(texts) for used in node.memory)
 
-    long, short = ["足球株価국회" * 200], ["足球"] * 100
+    # Over a million characters, but for `clcnn`, where that takes a minute.
+    long, short = ["足球株価국회" * (500 if name == "clcnn" else 200_000)], ["足球"] * 100
     # Padding every text to the longest would take as much as a hundred long texts.
     alone = memory(long) + memory(short) - memory(short[:1])
     assert 0 < memory(long + short) < 1.2 * alone
+
+
+@pytest.mark.parametrize("name", ["hybrid", "ngram"])
+@pytest.mark.parametrize("count", [1, 2, 3, 701])
+def test_a_batch_that_runs_in_pieces_keeps_its_answers_and_order(served, trained, toy, name, count):
+    kinds = [text * (1 + 30_000 // (count * len(text))) for text in toy.texts[::7]]
+    kinds += ["", "淸刋𠮷"]
+    alone = np.concatenate([trained(name).predict([text]) for text in kinds])
+    rows = np.arange(count) % len(kinds)
+    batch = [kinds[row] for row in rows]
+    assert_same(served(name)(batch)["probabilities"], alone[rows])
+    assert_same(trained(name).predict(batch), alone[rows])
+
+
+def test_a_large_table_is_served_from_a_variable(serve, trained, toy, tmp_path, monkeypatch):
+    monkeypatch.setattr(constants, "_LARGEST", 100)
+    served, texts = serve(export(trained("hybrid"), tmp_path)), toy.texts * 20
+    assert "ResourceGather" in {node.op for node in nodes(served.graph)}
+    assert_same(served(texts)["probabilities"], trained("hybrid").predict(texts))
 
 
 @pytest.mark.parametrize("name", ["visual", "early"])

@@ -19,7 +19,7 @@ def test_requests_parse_as_tf_servings_own_messages_and_run(served):
             strings = [e.SerializeToString() for e in request.input.example_list.examples]
         assert {len(rows) for rows in export(strings, signature).values()} == {1}
         warmed.append((kind, signature))
-    assert warmed == [
+    assert warmed == 2 * [
         ("predict_log", "serving_default"),
         ("classify_log", "classify"),
         ("predict_log", "embed"),

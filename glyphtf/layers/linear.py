@@ -1,0 +1,17 @@
+"""A linear layer for small inputs."""
+
+from typing import Any
+
+import keras
+from keras import ops
+
+
+@keras.saving.register_keras_serializable("glyphtf")
+class Linear(keras.layers.Dense):
+    """`Dense` with a bias and no activation, written so that oneDNN does not fuse the two.
+
+    The fused operation is compiled for each batch size, and takes 25 µs however small it is.
+    """
+
+    def call(self, inputs: Any) -> Any:
+        return self.bias - ops.matmul(inputs, ops.negative(self.kernel))

@@ -1,0 +1,76 @@
+"""The graph from strings to a network's outputs, which Python and the export share."""
+
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext
+from functools import cached_property
+from typing import Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from glyphtf.features.base import Features
+from glyphtf.pieces import STRINGS, in_pieces
+from glyphtf.remembered import remembering
+from glyphtf.text import as_strings, code_points
+
+
+def on_strings(
+    features: Features,
+    network: Callable[[dict[str, Any]], Any],
+    scope: Callable[[], AbstractContextManager[Any]] = nullcontext,
+) -> Any:
+    """A concrete function, traced once for every batch size and length.
+
+    Args:
+        network: From the features' arrays to tensors with a row per text.
+        scope: Entered around all that reads weights.
+    """
+
+    def whole(texts: tf.Tensor) -> Any:
+        with scope():
+            return network(features.encode(code_points(texts)))
+
+    run = _traced(whole)
+    return _traced(in_pieces(run)) if features.runs_in_pieces else run
+
+
+def collect(run: Callable[[tf.Tensor], Any], batches: Iterable[tf.Tensor]) -> Any:
+    """The outputs for all the batches of strings, joined."""
+    outputs = list(map(run, batches)) or [run(as_strings([]))]
+    return tf.nest.map_structure(lambda *parts: np.concatenate(parts), *outputs)
+
+
+class Predictor:
+    """A classifier's functions of strings, each traced on first use.
+
+    They are kept off the Keras model, whose every property is evaluated when it saves or loads.
+
+    Args:
+        remembers: Whether to keep each character's vector. That needs float32 and one device.
+    """
+
+    def __init__(self, features: Features, network: keras.Model, remembers: bool):
+        self._features, self._network, self._remembers = features, network, remembers
+
+    @cached_property
+    def probabilities(self) -> Callable[[tf.Tensor], Any]:
+        return self._output("probabilities")
+
+    @cached_property
+    def embeddings(self) -> Callable[[tf.Tensor], Any]:
+        return self._output("embedding")
+
+    @cached_property
+    def _twin(self) -> keras.Model:
+        if not self._remembers or tf.distribute.has_strategy():
+            return self._network
+        return remembering(self._network)
+
+    def _output(self, name: str) -> Callable[[tf.Tensor], Any]:
+        network = self._twin
+        return on_strings(self._features, lambda inputs: network(inputs)[name])
+
+
+def _traced(function: Callable[[tf.Tensor], Any]) -> Any:
+    return tf.function(function, autograph=False).get_concrete_function(STRINGS)

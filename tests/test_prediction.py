@@ -1,0 +1,43 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from glyphtf.layers.character_table import changing_weights
+from glyphtf.models.inference import character_layers
+from glyphtf.text import as_strings, code_points
+
+TEXTS = ["足球比赛", "淸刋𠮷", "", "\U0010ffff국회"]
+
+
+def by_the_network(model, texts):
+    return model.network(model.features.encode(code_points(as_strings(texts))))["probabilities"]
+
+
+@pytest.mark.parametrize("name", ["hybrid", "visual", "early", "late"])
+def test_remembered_vectors_follow_each_weight_of_the_encoder(trained, name):
+    model = trained(name).portable_copy()
+    before = model.predict(TEXTS)
+    for weight in changing_weights(character_layers(model.network)[0].encoder):
+        weight.assign(1.2 * weight.numpy() + 0.01)
+        np.testing.assert_allclose(model.predict(TEXTS), by_the_network(model, TEXTS), atol=1e-5)
+    assert np.abs(model.predict(TEXTS) - before).max() > 1e-4
+
+
+def test_threads_may_fill_the_table_at_once(trained, toy):
+    model = trained("visual").portable_copy()
+    model.predict([""])
+    with ThreadPoolExecutor(4) as pool:
+        answers = np.concatenate(list(pool.map(lambda text: model.predict([text]), toy.texts)))
+    np.testing.assert_allclose(answers, by_the_network(model, toy.texts), atol=1e-5)
+
+
+@pytest.mark.parametrize("name", ["hybrid", "clcnn"])
+def test_other_lengths_and_batch_sizes_trace_nothing(trained, name, monkeypatch):
+    model = trained(name)
+    model.predict(["足"])
+    monkeypatch.setattr(tf, "function", None)
+    monkeypatch.setattr(type(model.features), "encode", None)
+    for count, length in (2, 1), (7, 90), (60, 70):
+        assert model.predict(["足" * length] * count).shape == (count, 3)
