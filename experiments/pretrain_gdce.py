@@ -24,8 +24,7 @@ COMMON = {
 
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--epochs", type=int, default=36, help="the length of the schedule")
-    parser.add_argument("--stop-after", type=int, default=16, help="the epoch that is shipped")
+    parser.add_argument("--epochs", type=int, default=90)
     parser.add_argument("--precision", default="float32", choices=["float32", "mixed_bfloat16"])
     parser.add_argument("--runs", type=Path, default=RUNS, help="where the logs and backups go")
     parser.add_argument("--output", type=Path, default=gdce.WEIGHTS)
@@ -38,20 +37,13 @@ def main(arguments: Sequence[str] | None = None) -> None:
     unseen = [character for character in gdce.jis_characters() if character not in known][::8]
     print(f"{len(glyphs):,} glyphs of {len(known):,} characters; {len(unseen)} others to validate")
     vae = BetaVAE()
-
-    def stop(epoch: int, logs: object) -> None:
-        vae.stop_training = epoch + 1 >= options.stop_after
-
     gdce.train(
         vae,
         glyphs,
         valid=gdce.render(unseen, FontSet(face="JP")),
         epochs=options.epochs,
         logdir=options.runs / "gdce" / "logs",
-        callbacks=[
-            keras.callbacks.BackupAndRestore(str(options.runs / "gdce" / "backup")),
-            keras.callbacks.LambdaCallback(on_epoch_end=stop),
-        ],
+        callbacks=[keras.callbacks.BackupAndRestore(str(options.runs / "gdce" / "backup"))],
         verbose=2,
     )
     np.savez_compressed(options.output, *(weight.astype("float16") for weight in vae.get_weights()))

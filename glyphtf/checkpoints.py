@@ -54,6 +54,11 @@ class Checkpoints(keras.callbacks.Callback):
         return len(self.scores)
 
     @property
+    def best_epoch(self) -> int:
+        """Counted from 1. Of equals, the last is kept."""
+        return len(self.scores) - int(np.argmax(self.scores[::-1]))
+
+    @property
     def out_of_patience(self) -> bool:
         if self.patience is None or not self.scores or np.isnan(self.scores[-1]):
             return False

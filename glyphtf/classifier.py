@@ -115,7 +115,7 @@ class TextClassifier(TextTrainer):
             label_count=len(label_set),
             multi_label=label_set.multi_label,
             fonts=FontSet.for_text(script_sample(points), fonts, face),
-            characters=None if characters is None else _with_normal_forms(characters),
+            characters=None if characters is None else "".join(characters),
             max_length=max_length,
         )
         counts = Counter({chr(point): count for point, count in setup.frequencies.items()})
@@ -251,15 +251,10 @@ def _in_float32(config: dict[str, Any]) -> dict[str, Any]:
     return {**config, "config": {"name": "float32"}} if is_policy else config
 
 
-def _with_normal_forms(characters: Iterable[str]) -> str:
-    characters = list(characters)
-    return "".join(characters + normalize(characters))
-
-
 def _report_unread(setup: Setup, features: Features, characters: Iterable[str]) -> None:
     if missing := setup.fonts.missing(characters):
         logger.warning(
-            "No font has a glyph for %d characters, such as %s. Their shapes are blank.",
+            "Characters that no font has: %d, such as %s. Their shapes are blank.",
             len(missing),
             ", ".join(f"{c!r} (U+{ord(c):04X})" for c in missing[-5:]),
         )

@@ -1,6 +1,7 @@
 """Fonts to bitmaps and coverage."""
 
 import os
+import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 from pathlib import Path
@@ -70,10 +71,14 @@ class FontSet:
         return np.array(sorted(self._owners), dtype="int32")
 
     def code_points_among(self, characters: Iterable[str] | None) -> np.ndarray:
-        """`code_points`, narrowed to `characters` and the space if they are given."""
+        """`code_points`, narrowed to `characters`, their normal forms and the space, if given."""
         if characters is None:
             return self.code_points
-        return np.intersect1d(self.code_points, [ord(" "), *map(ord, characters)]).astype("int32")
+        # A model reads Ａ as a and ｶﾞ as ガ. A glyph too many does no harm, so Python's rules do.
+        text = "".join(characters)
+        text += " " + " ".join(set(text))
+        normal = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
+        return np.intersect1d(self.code_points, list(map(ord, set(text + normal)))).astype("int32")
 
     def missing(self, characters: Iterable[str]) -> list[str]:
         """The distinct characters that no font has, white space aside."""

@@ -27,5 +27,8 @@ def load_model(path: FilePath) -> TextClassifier:
         reason = (str(error).strip() or repr(error)).splitlines()[-1][-200:]
         raise InputError(f"Cannot load {path} as a .keras model: {reason}") from error
     if not isinstance(model, TextClassifier):
-        raise InputError(f"{path} holds a {type(model).__name__}, not a classifier. {expected}")
+        raise InputError(
+            f"{path} holds a {type(model).__name__} model, not a TextClassifier. "
+            "In Python, keras.saving.load_model opens it."
+        )
     return model

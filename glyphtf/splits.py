@@ -32,6 +32,7 @@ class Split:
     label_set: LabelSet
     examples: int
     sample_weight: Any = None
+    _added: Columns = ((), ())
 
     @staticmethod
     def of(
@@ -47,8 +48,16 @@ class Split:
             texts, labels, _checked(valid, label_set), label_set, len(labels), sample_weight
         )
 
+    def add(self, texts: list[str], labels: list[Any]) -> None:
+        """Train on these rows too, but count nothing from them."""
+        self._added = texts, labels
+        self.examples += len(texts)
+
     def fit_arguments(self, batch_size: int) -> dict[str, Any]:
-        return {"x": self.texts, "y": self.labels, "sample_weight": self.sample_weight}
+        (texts, labels), weights = self._added, self.sample_weight
+        if weights is not None:
+            weights = np.pad(weights, (0, len(texts)), "mean")
+        return {"x": [*self.texts, *texts], "y": [*self.labels, *labels], "sample_weight": weights}
 
 
 class StreamedSplit(Split):
@@ -75,6 +84,10 @@ class StreamedSplit(Split):
         texts, labels = self._read(self._chunks[:_SAMPLE_CHUNKS])
         examples = sum(rows for _, rows in self._chunks)
         super().__init__(texts, labels, _checked(valid, label_set), label_set, examples)
+
+    def add(self, texts: list[str], labels: list[Any]) -> None:
+        self._append(texts, labels)
+        self.examples += len(texts)
 
     def fit_arguments(self, batch_size: int) -> dict[str, Any]:
         if self.label_set.multi_label:

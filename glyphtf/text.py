@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+import keras
 import numpy as np
 import tensorflow as tf
 import tensorflow_text
@@ -22,6 +23,34 @@ def code_points(texts: tf.Tensor) -> tf.RaggedTensor:
     )
     points = tf.where(decoded.char_values == 0, ord(" "), decoded.char_values)
     return tf.RaggedTensor.from_row_splits(points, decoded.row_splits, validate=False)
+
+
+@keras.saving.register_keras_serializable("glyphtf")
+class CodePoints(keras.layers.Layer):
+    """Strings [batch] -> normalised code points, int32 [batch, length], padded with 0.
+
+    An empty text is read as a space: Keras's mean over a row that is all padding is NaN.
+
+    Args:
+        max_length: How many characters of a text to read. By default, all.
+    """
+
+    def __init__(self, max_length: int | None = None, **kwargs: Any):
+        super().__init__(**kwargs)
+        self.max_length = max_length
+        self.supports_jit = False
+
+    def call(self, texts: tf.Tensor) -> tf.Tensor:
+        points = code_points(tf.reshape(texts, [-1]))[:, : self.max_length].to_tensor()
+        points = tf.pad(points, [[0, 0], [0, tf.maximum(0, 1 - tf.shape(points)[1])]])
+        first = tf.where(points[:, :1] == 0, ord(" "), points[:, :1])
+        return tf.concat([first, points[:, 1:]], axis=1)
+
+    def compute_output_spec(self, texts: Any) -> keras.KerasTensor:
+        return keras.KerasTensor((texts.shape[0], None), "int32")
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "max_length": self.max_length}
 
 
 def as_strings(texts: Iterable[Any]) -> tf.Tensor:

@@ -17,13 +17,17 @@ from glyphtf.analysis.tensorboard import TensorBoard
 from glyphtf.checkpoints import Checkpoints
 from glyphtf.classifier import TextClassifier, check_fine_tuning
 from glyphtf.corpus import Corpus
+from glyphtf.corpus.grid import quoted
 from glyphtf.errors import InputError
 from glyphtf.files import FilePath, check_writable
 from glyphtf.labels import Label
 from glyphtf.loading import load_model
+from glyphtf.rehearsal import absent_labels, rehearsal
 from glyphtf.splits import Split, StreamedSplit
+from glyphtf.text import as_strings, code_points
 
 _OPTIONS_SHARED_WITH_PARTS = ("fonts", "face", "characters", "max_length")
+_MEASURED_TEXTS = 1000
 
 logger = logging.getLogger("glyphtf")
 
@@ -92,6 +96,8 @@ def train(
     else:
         split = StreamedSplit(cast(Iterable[Any], texts), valid, seed, known)
     logger.info("Training %s on %s.", architecture, devices.describe(strategy))
+    if base:
+        _keep_absent_labels(base, split, seed)
     fit_options = {"class_weight": class_weight, "verbose": verbose}
     run = _Run(
         split,
@@ -106,6 +112,22 @@ def train(
         fit_options,
     )
     return run.stage(architecture, base, options)
+
+
+def _keep_absent_labels(base: TextClassifier, split: Split, seed: int) -> None:
+    """Without rows of its own, an old label would soon never be the answer."""
+    added = split.label_set.names[len(base.labels) :]
+    logger.info("Fine-tuning. New labels: %s.", quoted(map(str, added)) or "none")
+    if absent := absent_labels(base.label_set, split.label_set, split.labels):
+        logger.warning(
+            "The data has no text for %s. Made-up texts stand in, but real ones are better.",
+            quoted(map(str, absent)),
+        )
+        lengths = code_points(as_strings(split.texts[:_MEASURED_TEXTS])).row_lengths().numpy()
+        count = split.examples // max(1, len(split.label_set) - len(absent))
+        texts, labels = rehearsal(base, absent, lengths, count, seed)
+        if texts:
+            split.add(texts, labels)
 
 
 @dataclass
@@ -154,7 +176,9 @@ class _Run:
             )
         if not model.is_portable:
             model = model.portable_copy()
-        if model.plan.calibrate and split.valid[1]:
+        # Without all its labels, a fine-tuned model is better left as its base was calibrated.
+        is_partial = base and absent_labels(base.label_set, split.label_set, split.valid[1])
+        if model.plan.calibrate and split.valid[1] and not is_partial:
             model.calibrate(*split.valid)
         model.compile()
         return model
@@ -190,6 +214,8 @@ class _Run:
                 validation_data=valid,
                 **self.fit_options,
             )
+        if keeper.best:
+            logger.info("Kept epoch %d, the best by %s.", keeper.best_epoch, monitor)
 
     def _identity(
         self, model: TextClassifier, base: TextClassifier | None, options: dict[str, Any]

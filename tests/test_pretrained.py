@@ -1,13 +1,16 @@
 from importlib.resources import files
 from pathlib import Path
 
+import keras
 import matplotlib
 import numpy as np
 import pytest
 
+from glyphtf import layers
 from glyphtf.errors import InputError
 from glyphtf.glyphs import FontSet
 from glyphtf.pretrained import glyph_vectors, load_encoder, similar
+from glyphtf.text import CodePoints
 
 LATIN_FONT = Path(matplotlib.get_data_path()) / "fonts" / "ttf" / "DejaVuSansMono.ttf"
 
@@ -50,3 +53,20 @@ def test_a_users_font_goes_through_the_encoder():
 def test_mistakes(arguments, message):
     with pytest.raises(InputError, match=message):
         similar(*arguments)
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_the_encoder_fits_a_users_model_of_strings_without_a_warning(tmp_path):
+    strings = keras.Input((), dtype="string")
+    render = layers.GlyphRender(size=32, characters="熊猫Ｐｶﾞ")
+    encoder = keras.Sequential([render, load_encoder()])
+    vectors = layers.PerCharacter(encoder)(CodePoints(max_length=2)(strings))
+    model = keras.Model(strings, keras.layers.GlobalAveragePooling1D()(vectors))
+    model.save(tmp_path / "own.keras")
+    model = keras.saving.load_model(tmp_path / "own.keras")
+    texts = np.array(["", "熊猫", "熊猫猫", "猫", "P", "ガ", "犬"], object)
+    blank, bear_cat, cut, cat, letter, kana, unlisted = together = model.predict(texts, verbose=0)
+    np.testing.assert_allclose(model.predict(texts, batch_size=1, verbose=0), together, atol=1e-5)
+    np.testing.assert_allclose([cut, unlisted], [bear_cat, blank], atol=1e-5)
+    assert cat @ glyph_vectors([ord("猫")])[0] > 0.99
+    assert max(letter @ blank, kana @ blank) < 0.9

@@ -43,13 +43,13 @@ def test_several_labels_a_text(toy):
 
 
 def test_a_run_resumes_with_its_weights_and_refuses_other_data(toy, tmp_path):
-    def train(epochs, texts=toy.texts):
+    def train(epochs, texts=toy.texts, **more):
         seen = []
         record = keras.callbacks.LambdaCallback(
             on_epoch_end=lambda epoch, logs: seen.append((epoch, logs["loss"]))
         )
         options = {"epochs": epochs, "checkpoints": tmp_path, "callbacks": [record]}
-        return glyphtf.train(texts, toy.labels, **options, **QUICK), seen
+        return glyphtf.train(texts, toy.labels, **options, **more, **QUICK), seen
 
     _, before = train(2)
     finished, after = train(3)
@@ -60,6 +60,11 @@ def test_a_run_resumes_with_its_weights_and_refuses_other_data(toy, tmp_path):
     np.testing.assert_array_equal(again.predict(toy.texts), finished.predict(toy.texts))
     with pytest.raises(InputError, match="other data"):
         train(3, [text + "好" for text in toy.texts])
+    with pytest.raises(InputError, match="other data"):
+        train(3, valid=Corpus(toy.texts[:5], toy.labels[:5]))
+    (tmp_path / "lookup.npz").write_bytes(b"PK")
+    with pytest.raises(InputError, match="damaged"):
+        train(3)
 
 
 @pytest.mark.parametrize("name", ARCHITECTURES)
@@ -79,6 +84,23 @@ def test_fine_tuning_learns_a_label_of_new_words_and_leaves_the_base(trained, to
     assert answers(model, texts[:6]) == ["新"] * 6
     assert accuracy(model, toy) > 0.9
     np.testing.assert_array_equal(base.predict(toy.texts), before)
+
+
+@pytest.mark.parametrize("name", ["hybrid", "lookup"])
+def test_fine_tuning_on_a_new_label_alone_keeps_the_old_ones(trained, toy, name, caplog):
+    # `lookup` has no vectors for new characters, so these are old ones in a new order.
+    texts = ["球足", "価株", "회국", "赛比", "行銀", "거선"] * 25
+    model = glyphtf.train(texts, ["新"] * 150, base=trained(name), epochs=4, batch_size=16)
+    assert "no text for '体育', '経済', '정치'" in caplog.text
+    assert answers(model, texts[:6]) == ["新"] * 6
+    assert accuracy(model, toy) > 0.85
+
+
+def test_streamed_rows_of_several_labels_fine_tune(toy):
+    base = glyphtf.train(toy.texts, [[label] for label in toy.labels], "ngram", epochs=15)
+    model = glyphtf.train([Corpus(["好吉", "吉葛", "葛城"] * 20, [["新", "旧"]] * 60)], base=base)
+    selected = [{label for label, _ in row} for row in model.classify(["好吉", "足球比赛"])]
+    assert selected == [{"新", "旧"}, {"体育"}]
 
 
 def test_shards_sorted_by_label_are_streamed(toy):

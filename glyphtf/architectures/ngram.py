@@ -17,7 +17,7 @@ from glyphtf.features.ngrams import NGrams
 from glyphtf.features.vocabulary import Vocabulary, count_ngrams
 from glyphtf.layers.character_table import CharacterTable
 from glyphtf.models import ngrams as models
-from glyphtf.models.head import SCORES
+from glyphtf.models.head import FUSION, SCORES
 from glyphtf.optimizers import table_adam
 from glyphtf.optimizers.cosine import CosineByEpoch
 
@@ -125,8 +125,11 @@ def _start_from(trained: keras.Model, network: keras.Model) -> keras.Model:
         for source, target in zip(layer.trainable_weights, targets, strict=True):
             values = target.numpy()
             values[: source.shape[0]] = 0
+            if values.ndim == 1:  # a new label's bias: its share of the new rows would mislead
+                values[:] = source.numpy().mean()
             values[tuple(map(slice, source.shape))] = source.numpy()
             target.assign(values)
+    network.get_layer(FUSION).scales.assign(trained.get_layer(FUSION).scales)
     return network
 
 

@@ -16,7 +16,7 @@ from glyphtf.corpus import Corpus, corpus_files, read_corpus
 from glyphtf.errors import InputError
 from glyphtf.files import check_writable
 
-# Shards larger than this together are streamed, instead of being read into memory.
+# Files larger than this together are streamed, instead of being held in memory.
 _STREAMED_BYTES = 10_000_000
 
 
@@ -74,7 +74,7 @@ def train(
 
     files = corpus_files(data)
     texts: Any
-    if len(files) > 1 and sum(file.stat().st_size for file in files) > _STREAMED_BYTES:
+    if sum(file.stat().st_size for file in files) > _STREAMED_BYTES:
         texts, labels = map(read, files), None
     else:
         corpus = read(data)

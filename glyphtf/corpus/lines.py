@@ -35,7 +35,7 @@ def read_lines(
         if path.is_file():
             start = file.read(CHUNK_BYTES)
             if is_workbook(start):
-                raise InputError(f"{path} is a workbook. Give --text-column and --output.")
+                raise InputError(f"{path} is a workbook. Give --output, or --text-column.")
             encoding = choose_encoding(start, encoding)
             yield from _batches(chain([start], _chunks(file)), encoding, path)
         else:

@@ -28,6 +28,10 @@ class Features(keras.layers.Layer):
         """Hash tables and the like, which an export must track."""
         return []
 
+    def phrases(self) -> dict[str, float]:
+        """How often the training texts held each of some short strings, if that is known."""
+        return {}
+
     @property
     def max_length(self) -> int | None:
         """How many characters of a text are read, if not all."""

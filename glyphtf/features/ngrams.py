@@ -88,6 +88,16 @@ class NGrams(Features):
     def resources(self) -> list[Any]:
         return [self._index.ids]
 
+    def phrases(self) -> dict[str, float]:
+        keys, counts = self.vocabulary[1:3]
+        longer = (keys >= views.BASE) & (keys < views.BASE**views.CHARACTER_VIEWS)
+        phrases: dict[str, float] = {}
+        for key, count in zip(keys[longer].tolist(), counts[longer].tolist(), strict=True):
+            phrase = views.unpack(key)
+            phrases[phrase] = phrases.get(phrase, 0) + count
+        phrases.pop("", None)
+        return phrases
+
     def get_config(self) -> dict[str, Any]:
         own = {"size": self.size, "variant_count": self.variant_count, "length": self.length}
         return {**super().get_config(), **own}

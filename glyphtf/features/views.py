@@ -94,6 +94,12 @@ def pack(symbols: Sequence[tf.Tensor]) -> tf.Tensor:
     return key
 
 
+def unpack(key: int) -> str:
+    """The characters of a key from `pack`, without its marks."""
+    rest, symbol = divmod(key, BASE)
+    return (unpack(rest) if rest else "") + ("" if symbol == MARK else chr(symbol))
+
+
 def select(chosen: tf.Tensor, *vectors: tf.Tensor) -> list[tf.Tensor]:
     """`tf.boolean_mask` for vectors, in fewer operations."""
     at = tf.reshape(tf.where(chosen), [-1])

@@ -21,7 +21,7 @@ class GlyphRender(CharacterTable):
         size: The side of a bitmap in pixels.
         fonts: Font files in fallback order, or a `FontSet`. The default is Noto Sans CJK.
         face: The regional face: JP, KR, SC, TC or HK.
-        characters: Draw only these, for a smaller model.
+        characters: Draw only these and their normal forms, for a smaller model.
 
     Example:
         points = keras.Input((None,), dtype="int32")
