@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import compress
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import tensorflow as tf
@@ -20,6 +20,13 @@ _PREDICTION_BATCH_BYTES = 1_000_000
 Columns = tuple[Any, ...]
 
 
+class Targeted(NamedTuple):
+    """A batch whose labels have been through `LabelSet.encode`."""
+
+    texts: Any
+    targets: Any
+
+
 def labelled_batches(
     x: Any, y: Any, sample_weight: Any, labels: LabelSet, batch_size: int, shuffle: bool
 ) -> tf.data.Dataset:
@@ -27,6 +34,8 @@ def labelled_batches(
     if isinstance(x, tf.data.Dataset):
         if y is not None or sample_weight is not None or not isinstance(x.element_spec, tuple):
             raise InputError("A dataset must itself yield (text, label) or (text, label, weight).")
+        if isinstance(x.element_spec, Targeted):
+            return x.map(lambda batch: (batch.texts, batch.targets))
         if x.element_spec[0].shape.rank == 0:
             x = x.ragged_batch(batch_size)
         return x.map(lambda texts, rows, *weights: (texts, labels.encode_tensor(rows), *weights))

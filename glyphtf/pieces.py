@@ -5,7 +5,7 @@ from typing import Any
 
 import tensorflow as tf
 
-STRINGS = tf.TensorSpec([None], tf.string)
+from glyphtf.text import STRINGS
 
 _PIECE_BYTES = 40_000
 SMALLEST_BYTES = 10_000  # less than this runs faster whole

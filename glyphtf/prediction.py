@@ -10,9 +10,9 @@ import numpy as np
 import tensorflow as tf
 
 from glyphtf.features.base import Features
-from glyphtf.pieces import STRINGS, in_pieces
+from glyphtf.pieces import in_pieces
 from glyphtf.remembered import remembering
-from glyphtf.text import as_strings, code_points
+from glyphtf.text import STRINGS, as_strings, code_points
 
 
 def on_strings(

@@ -14,12 +14,13 @@ from glyphtf.corpus import Corpus
 from glyphtf.data import Columns
 from glyphtf.errors import InputError
 from glyphtf.labels import LabelSet, as_rows
-from glyphtf.text import as_strings
+from glyphtf.text import STRINGS, as_strings
 
 _VALIDATION_SHARE = 0.1
 _CHUNK_BYTES = 32_000
 _SHUFFLED_CHUNKS = 256
 _SAMPLE_CHUNKS = 800
+_BLOCK_ROWS = 4096
 
 
 @dataclass
@@ -90,14 +91,12 @@ class StreamedSplit(Split):
         self.examples += len(texts)
 
     def fit_arguments(self, batch_size: int) -> dict[str, Any]:
-        if self.label_set.multi_label:
-            target = tf.TensorSpec([None, len(self.label_set)])
-        else:
-            target = tf.TensorSpec([None], tf.string)
-        batches = tf.data.Dataset.from_generator(
-            lambda: self._batches(batch_size),
-            output_signature=(tf.TensorSpec([None], tf.string), target),
+        no_targets = self.label_set.encode([])
+        targets = tf.TensorSpec([None, *no_targets.shape[1:]], no_targets.dtype)
+        blocks = tf.data.Dataset.from_generator(
+            self._blocks, output_signature=data.Targeted(STRINGS, targets)
         )
+        batches = blocks.rebatch(batch_size)
         count = -(-self.examples // batch_size)
         return {"x": batches.apply(tf.data.experimental.assert_cardinality(count))}
 
@@ -130,20 +129,16 @@ class StreamedSplit(Split):
         self._random.shuffle(self._chunks)
         return held
 
-    def _batches(self, batch_size: int) -> Iterator[tuple[Any, Any]]:
+    def _blocks(self) -> Iterator[data.Targeted]:
+        """Many batches at a time, since each call into Python holds up the training step."""
         chunks = self._random.permutation(self._chunks)
-        waiting: list[tuple[str, Any]] = []
         for start in range(0, len(chunks), _SHUFFLED_CHUNKS):
             texts, labels = self._read(chunks[start : start + _SHUFFLED_CHUNKS])
-            waiting += [(texts[row], labels[row]) for row in self._random.permutation(len(texts))]
-            is_last = start + _SHUFFLED_CHUNKS >= len(chunks)
-            ready = len(waiting) if is_last else len(waiting) - len(waiting) % batch_size
-            for first in range(0, ready, batch_size):
-                batch, rows = zip(*waiting[first : first + batch_size], strict=True)
-                multi_label = self.label_set.multi_label
-                targets = self.label_set.encode(rows) if multi_label else as_strings(map(str, rows))
-                yield as_strings(batch), targets
-            del waiting[:ready]
+            order = self._random.permutation(len(texts)).tolist()
+            for first in range(0, len(order), _BLOCK_ROWS):
+                rows = order[first : first + _BLOCK_ROWS]
+                targets = self.label_set.encode([labels[row] for row in rows])
+                yield data.Targeted(as_strings([texts[row] for row in rows]), targets)
 
 
 def _checked(valid: Any, label_set: LabelSet) -> Columns:

@@ -11,6 +11,8 @@ import tensorflow_text
 from glyphtf.errors import InputError
 from glyphtf.limits import MAX_TEXT_BYTES
 
+STRINGS = tf.TensorSpec([None], tf.string)
+
 
 def code_points(texts: tf.Tensor) -> tf.RaggedTensor:
     """Normalise a vector of UTF-8 strings and decode it to ragged int32 code points.

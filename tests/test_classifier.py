@@ -14,6 +14,8 @@ import tensorflow as tf
 import glyphtf
 from glyphtf import InputError, TextClassifier
 from glyphtf.architectures import ARCHITECTURES
+from glyphtf.glyphs import DEFAULT_FONT
+from glyphtf.text import as_strings, code_points
 
 every_architecture = pytest.mark.parametrize("name", ARCHITECTURES)
 
@@ -153,6 +155,10 @@ def test_mistakes_are_named(model, toy):
         glyphtf.train(toy.texts, toy.labels, "late", validation_data=None)
     with pytest.raises(InputError, match="Labels are missing"):
         glyphtf.train(pd.Series(toy.texts))
+    with pytest.raises(InputError, match="architecture='ngram'"):
+        glyphtf.train(glyphtf.Corpus(toy.texts, toy.labels), "ngram")
+    with pytest.raises(InputError, match="over the limit"):
+        model.predict(tf.data.Dataset.from_tensor_slices(["a" * 16_000_001]))
     with pytest.raises(InputError, match="from 0 to 1"):
         model.fit(toy.texts, toy.labels, validation_split=20)
 
@@ -160,6 +166,10 @@ def test_mistakes_are_named(model, toy):
 def test_a_model_loaded_without_compiling_saves(saved, tmp_path):
     keras.saving.load_model(saved("ngram"), compile=False).save(tmp_path / "again.keras")
     assert len(glyphtf.load_model(tmp_path / "again.keras").labels) == 3
+
+
+def by_network(model, texts):
+    return model.network(model.features.encode(code_points(as_strings(texts))))["probabilities"]
 
 
 def test_missing_glyphs_and_unread_text_are_reported(caplog):
@@ -182,8 +192,44 @@ def test_a_newer_format_is_refused(saved, tmp_path):
         glyphtf.load_model(rewritten(saved("lookup"), tmp_path / "new.keras", *versions))
 
 
-def test_loading_runs_no_code_from_the_file(tmp_path):
-    layer = keras.layers.Lambda(lambda x: x, output_shape=(1,))
-    keras.Sequential([keras.Input((1,)), layer]).save(tmp_path / "code.keras")
+def test_loading_runs_no_code_from_the_file(trained, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    model = trained("lookup").portable_copy()
+    marking = keras.layers.Lambda(lambda x: (open("ran", "w").close(), x)[1])
+    outputs = {**model.network.output, "embedding": marking(model.network.output["embedding"])}
+    parts = model.features, model.label_set, "lookup", model.plan, model.character_counts
+    TextClassifier(keras.Model(model.network.input, outputs), *parts).save("code.keras")
+    os.remove("ran")
     with pytest.raises(InputError, match="Cannot load"):
-        glyphtf.load_model(tmp_path / "code.keras")
+        glyphtf.load_model("code.keras")
+    assert not os.path.exists("ran")
+
+
+@every_architecture
+def test_empty_and_odd_texts_train_and_reload(toy, name, tmp_path):
+    texts = ["足\u3000球", "株\n価", "국\u2028회", ""]
+    model = TextClassifier.from_corpus(texts, list("abab"), name, characters=toy.characters)
+    model.compile(run_eagerly=True)
+    assert np.isfinite(model.fit(texts, list("abab"), epochs=1, verbose=0).history["loss"]).all()
+    model.save(tmp_path / "odd.keras")
+    loaded = glyphtf.load_model(tmp_path / "odd.keras")
+    assert loaded.character_counts == model.character_counts
+    np.testing.assert_allclose(by_network(loaded, texts), by_network(model, texts), equal_nan=False)
+
+
+def test_a_saved_classifier_keeps_its_font_and_face(tmp_path):
+    def vectors(**options):
+        keras.utils.set_random_seed(0)
+        model = TextClassifier.from_corpus(
+            ["直", "骨"], "ab", "visual", characters="直骨", **options
+        )
+        model.save(tmp_path / "model.keras")
+        return model.embed_characters("直骨")
+
+    font = tmp_path / "mine.ttc"
+    font.symlink_to(DEFAULT_FONT)
+    chinese, japanese = vectors(face="SC"), vectors(fonts=font, face="JP")
+    font.unlink()
+    loaded = glyphtf.load_model(tmp_path / "model.keras").embed_characters("直骨")
+    np.testing.assert_array_equal(loaded, japanese)
+    assert (loaded != chinese).any(axis=1).all()

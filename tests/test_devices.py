@@ -7,8 +7,10 @@ import sys
 import keras
 import numpy as np
 import pytest
+import tensorflow as tf
 
 import glyphtf
+from glyphtf import devices
 from glyphtf.architectures import ARCHITECTURES
 from glyphtf.text import as_strings, code_points
 
@@ -32,6 +34,18 @@ def test_a_step_under_xla_and_mixed_precision_gives_a_portable_model(toy, name):
     copy = model.portable_copy()
     assert copy.is_portable
     np.testing.assert_allclose(copy.predict(toy.texts[:3]).sum(axis=1), 1, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("capability", "policy"), [((7, 5), "float32"), ((8, 0), "mixed_bfloat16")]
+)
+def test_a_recent_gpu_builds_in_bfloat16(monkeypatch, capability, policy):
+    monkeypatch.setattr(tf.config, "get_visible_devices", lambda kind: ["gpu"])
+    details = {"compute_capability": capability}
+    monkeypatch.setattr(tf.config.experimental, "get_device_details", lambda gpu: details)
+    with devices.fastest_precision():
+        assert keras.config.dtype_policy().name == policy
+    assert keras.config.dtype_policy().name == "float32"
 
 
 JAX_STEP = """

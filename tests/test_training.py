@@ -111,11 +111,13 @@ def test_shards_sorted_by_label_are_streamed(toy):
 def test_an_epoch_of_a_stream_has_each_training_row_once(monkeypatch):
     monkeypatch.setattr(splits, "_CHUNK_BYTES", 50)
     monkeypatch.setattr(splits, "_SHUFFLED_CHUNKS", 7)
+    monkeypatch.setattr(splits, "_BLOCK_ROWS", 10)
     shards = [Corpus([f"{label}\n{n}" for n in range(100)], [label] * 100) for label in "abc"]
     split = splits.StreamedSplit(shards, None, 0, None)
     batches = list(split.fit_arguments(16)["x"].as_numpy_iterator())
     rows = [row for texts, labels in batches for row in zip(texts, labels, strict=True)]
-    assert all(text[:1] == label for text, label in rows)
+    assert all(text[:1].decode() == "abc"[label] for text, label in rows)
+    assert {len(texts) for texts, _ in batches[:-1]} == {16}
     seen = [text.decode() for text in [*dict(rows), *split.valid[0].numpy()]]
     assert sorted(seen) == sorted(text for shard in shards for text in shard.texts)
     assert len(rows) == split.examples

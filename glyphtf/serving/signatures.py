@@ -7,9 +7,9 @@ import tensorflow as tf
 
 from glyphtf.labels import SELECTED
 from glyphtf.models.inference import tabulated
-from glyphtf.pieces import STRINGS
 from glyphtf.prediction import on_strings
 from glyphtf.serving.constants import ConstantWeights
+from glyphtf.text import STRINGS
 
 if TYPE_CHECKING:
     from glyphtf.classifier import TextClassifier

@@ -1,12 +1,18 @@
 import io
 import json
+import signal
 import subprocess
 import sys
+import time
+import zipfile
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import glyphtf
+from glyphtf import training
+from glyphtf.cli import train as train_command
 
 GLYPHTF = [sys.executable, "-m", "glyphtf"]
 QUICK = ["--architecture", "lookup", "--max-length", "2", "--batch-size", "8"]
@@ -65,6 +71,38 @@ def test_predict_adds_columns_to_a_table(cli, saved, tmp_path):
     assert table[["id", "label"]].values.tolist() == [["007", "体育"], ["008", "정치"]]
 
 
+def test_predict_does_not_write_over_its_table(cli, saved, toy_file, tmp_path):
+    before = toy_file.read_bytes()
+    (tmp_path / "link.tsv").symlink_to(toy_file)
+    status, _, err = cli("predict", saved("lookup"), toy_file, "--output", tmp_path / "link.tsv")
+    assert (status, toy_file.read_bytes()) == (1, before)
+    assert "the input" in err
+
+
+def test_labels_and_paths_reach_the_terminal_as_text(cli, tmp_path):
+    model = glyphtf.train(["好", "坏"], ["a\nb\x1b[31m", "c\t\u3000d"], "ngram")
+    model.save(tmp_path / "model.keras")
+    (tmp_path / "in.txt").write_text("好\n坏\n", encoding="utf-8")
+    out = cli("predict", tmp_path / "model.keras", tmp_path / "in.txt")[1]
+    assert [line.split("\t")[0] for line in out.splitlines()] == [r"a\nb\x1b[31m", "c\\t\u3000d"]
+    assert r"x\x1b]0" in cli("inspect", tmp_path / "x\x1b]0")[2]
+
+
+def test_large_data_is_streamed_from_a_glob(cli, toy, tmp_path, monkeypatch):
+    monkeypatch.setattr(train_command, "_STREAMED_BYTES", 100)
+    monkeypatch.setattr(training, "Split", None)
+    for text, label in zip(toy.texts, toy.labels, strict=True):
+        with (tmp_path / f"{label}.txt").open("a", encoding="utf-8") as shard:
+            shard.write(f"__label__{label} {text}\n")
+    status, _, err = cli(
+        "train", tmp_path / "*.txt", tmp_path / "m.keras", "--architecture", "ngram"
+    )
+    assert status == 0, err
+    assert (
+        glyphtf.load_model(tmp_path / "m.keras").evaluate(toy.texts, toy.labels, verbose=0)[1] == 1
+    )
+
+
 def test_the_wrong_kind_of_model_file_gets_a_short_error(cli, saved, tmp_path):
     (tmp_path / "cut.keras").write_bytes(saved("lookup").read_bytes()[:5000])
     for path in tmp_path, tmp_path / "cut.keras", tmp_path / "absent.keras":
@@ -98,12 +136,22 @@ def test_a_killed_training_keeps_the_old_model_and_resumes(cli, toy_file, tmp_pa
     command = [*GLYPHTF, "train", toy_file, model, *QUICK, "--epochs", "9999"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         next(line for line in process.stderr if "2/9999" in line)
-        process.kill()
-    assert model.read_bytes() == b"old"
-    status, _, err = cli("train", toy_file, model, *QUICK, "--epochs", "4", "--resume")
+        try:
+            # What the disk holds while the process is stopped is what a kill would leave.
+            for pause in np.random.default_rng(0).uniform(0, 0.05, 12):
+                process.send_signal(signal.SIGCONT)
+                time.sleep(pause)
+                process.send_signal(signal.SIGSTOP)
+                with zipfile.ZipFile(tmp_path / "model.keras.checkpoints/lookup.npz") as state:
+                    assert state.testzip() is None
+                assert model.read_bytes() == b"old"
+        finally:
+            process.kill()
+    done = len(np.load(tmp_path / "model.keras.checkpoints/lookup.npz")["scores"])
+    status, _, err = cli("train", toy_file, model, *QUICK, "--epochs", done + 2, "--resume")
     assert status == 0, err
-    assert "Resuming" in err
-    assert "1/4" not in err
+    assert f"Resuming lookup after epoch {done}." in err
+    assert "lookup 1/" not in err
     assert sorted(path.name for path in tmp_path.iterdir()) == ["model.keras", "toy.tsv"]
     assert cli("train", toy_file, model, "--from", model, "--epochs", "1")[0] == 0
     assert glyphtf.load_model(model).classify(["足球"])[0][0][0] == "体育"
