@@ -6,11 +6,14 @@ Each folder holds train, val and test as TSV. Needs the `benchmark` extra and an
 """
 
 import argparse
+import gc
 import itertools
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -26,12 +29,13 @@ from glyphtf.corpus import Corpus, read_lines
 from harness import DataSet, load_data_set, machine, markdown_table, run, write_block
 
 BATCHES = (1, 32, 1024)
+_WAYS = ("Python", "export")
+_ROUNDS = 5
 _WARM_STEPS = 2
 _FASTTEXT_EPOCHS = 5
 _SLOWEST_CALL = 10  # in units of `--seconds`
 
-Rates = dict[int, float]
-"""Texts a second, by batch size."""
+Predict = Callable[[list[str]], Any]
 
 
 @dataclass
@@ -39,10 +43,16 @@ class Row:
     name: str
     training: float
     """Examples a second."""
-    python: Rates
-    export: Rates = field(default_factory=dict)
+    ways: dict[str, Predict]
+    """By interface: `Python`, and `export` for our models."""
+    file: Path | None = None
+    rates: dict[tuple[str, int], list[float]] = field(default_factory=lambda: defaultdict(list))
+    """Texts a second in each round, by interface and batch size."""
     command: float | None = None
     start_up: float | None = None
+
+    def rate(self, way: str, size: int) -> float | None:
+        return statistics.median(self.rates[way, size]) if self.rates.get((way, size)) else None
 
 
 class _StepTimer(keras.callbacks.Callback):
@@ -63,25 +73,32 @@ class _StepTimer(keras.callbacks.Callback):
         return (len(self.ends) - _WARM_STEPS) / (self.ends[-1] - self.ends[_WARM_STEPS - 1])
 
 
-def rates(predict: Callable[[list[str]], Any], texts: Sequence[str], seconds: float) -> Rates:
-    """Time calls on successive texts, leaving out a batch size of which one call is very slow."""
+def time_predictions(rows: Sequence[Row], texts: Sequence[str], seconds: float) -> None:
+    """All take turns, so that a slow moment falls on all alike. Very slow calls are left out."""
     stream = itertools.cycle(texts)
-    found: Rates = {}
-    predict([next(stream)])
-    for size in BATCHES:
-        if found and size / max(found.values()) > _SLOWEST_CALL * seconds:
-            break
-        times: list[float] = []
-        spent = 0.0
-        while spent < seconds:
+
+    def rate(predict: Predict, size: int, seconds: float) -> float:
+        spent, count = 0.0, 0
+        while not count or spent < seconds:
             batch = list(itertools.islice(stream, size))
             start = time.perf_counter()
             predict(batch)
-            times.append(time.perf_counter() - start)
-            spent += times[-1]
-        steady = times[1:] or times  # the first call of a size allocates its buffers
-        found[size] = size * len(steady) / sum(steady)
-    return found
+            spent, count = spent + time.perf_counter() - start, count + size
+        return count / spent
+
+    for smaller, size in zip((0, *BATCHES), BATCHES, strict=False):
+        jobs = [
+            (row.rates[way, size], predict)
+            for row in rows
+            for way, predict in row.ways.items()
+            if not smaller or size < _SLOWEST_CALL * seconds * (row.rate(way, smaller) or 0)
+        ]
+        for _, predict in jobs:  # the first calls of a size optimise graphs and allocate buffers
+            rate(predict, size, 0)
+            rate(predict, size, seconds / _ROUNDS)
+        gc.freeze()  # with every model in one process, a collection would take a second
+        for _, (rates, predict) in itertools.product(range(_ROUNDS), jobs):
+            rates.append(rate(predict, size, seconds / _ROUNDS))
 
 
 def time_command(model: Path, texts: Sequence[str], count: int) -> tuple[float, float]:
@@ -109,7 +126,7 @@ def time_command(model: Path, texts: Sequence[str], count: int) -> tuple[float, 
     return rate, arrivals[0] - start - block / rate
 
 
-def measure(name: str, data: DataSet, seconds: float) -> Row:
+def prepare(name: str, data: DataSet, seconds: float, folder: Path) -> Row:
     texts, labels = data.columns("train")
     tests = data["test"].texts
     # Drawing and encoding the whole font would take most of the run.
@@ -121,19 +138,17 @@ def measure(name: str, data: DataSet, seconds: float) -> Row:
     whole = len(texts) // size * size  # so that every step is a full batch
     model.fit(texts[:whole], labels[:whole], size, epochs=1000, verbose=0, callbacks=[timer])
     model.compile()  # as `glyphtf.train` leaves it, without the optimizer's state
-    row = Row(name, size * timer.rate, rates(model.classify, tests, seconds))
-    with tempfile.TemporaryDirectory() as folder:
-        export = tf.saved_model.load(str(model.export(folder)))
-        predict = export.signatures["serving_default"]
-        row.export = rates(lambda x: predict(text=tf.constant(x))["label"].numpy(), tests, seconds)
-        path = Path(folder) / "model.keras"
-        model.save(path)
-        count = int(2 * seconds * max(row.python.values())) + 1
-        row.command, row.start_up = time_command(path, tests, count)
-    return row
+    export = tf.saved_model.load(str(model.export(folder / name)))
+    model.save(folder / f"{name}.keras")
+
+    def serve(batch: list[str]) -> Any:
+        return export.signatures["serving_default"](text=tf.constant(batch))["label"].numpy()
+
+    ways = {"Python": model.classify, "export": serve}
+    return Row(name, size * timer.rate, ways, folder / f"{name}.keras")
 
 
-def measure_peers(data: DataSet, seconds: float) -> Iterator[Row]:
+def prepare_peers(data: DataSet) -> Iterator[Row]:
     train = data["train"]
     valid = Corpus(train.texts[:1], train.labels[:1])  # one setting each: nothing to choose
     peers: dict[str, tuple[Callable[[], SVM | FastText], int]] = {
@@ -144,18 +159,35 @@ def measure_peers(data: DataSet, seconds: float) -> Iterator[Row]:
         start = time.perf_counter()
         peer = fit()
         training = passes * len(train) / (time.perf_counter() - start)
-        yield Row(name, training, rates(peer.predict, data["test"].texts, seconds))
+        yield Row(name, training, {"Python": peer.predict})
+
+
+def measure(data: DataSet, architectures: Sequence[str], seconds: float) -> list[Row]:
+    texts = data["test"].texts
+    with tempfile.TemporaryDirectory() as folder:
+        rows = list(prepare_peers(data))
+        for name in architectures:
+            print(f"Training {name} on {data.name}.", file=sys.stderr)
+            rows.append(prepare(name, data, seconds, Path(folder)))
+        time_predictions(rows, texts, seconds)
+        for row in rows:
+            if row.file:
+                fastest = max(row.rate("Python", size) or 0 for size in BATCHES)
+                row.command, row.start_up = time_command(
+                    row.file, texts, int(4 * seconds * fastest)
+                )
+    return rows
 
 
 def report(data: DataSet, rows: Sequence[Row]) -> str:
     header = ["model", "training"]
-    header += [f"{way} {size:,}" for way in ("Python", "export") for size in BATCHES]
+    header += [f"{way} {size:,}" for way in _WAYS for size in BATCHES]
     header += ["command", "start-up (s)"]
     table = [
         [
-            f"`{row.name}`" if row.export else row.name,
+            f"`{row.name}`" if row.file else row.name,
             _figure(row.training),
-            *(_figure(way.get(size)) for way in (row.python, row.export) for size in BATCHES),
+            *(_figure(row.rate(way, size)) for way in _WAYS for size in BATCHES),
             _figure(row.command),
             _figure(row.start_up),
         ]
@@ -169,7 +201,8 @@ def report(data: DataSet, rows: Sequence[Row]) -> str:
         "Figures are texts a second; a column's number is the batch size. Training counts steady "
         "steps at the default batch size; for the SVM, the whole fit, and for fastText, its "
         f"{_FASTTEXT_EPOCHS} epochs. The export is called in the same process, from a list of "
-        "strings to labels. The command is `glyphtf predict` on a file. TensorFlow predicts on "
+        f"strings to labels. These are medians of {_ROUNDS} rounds in which all models take turns. "
+        "The command is `glyphtf predict` on a file. TensorFlow predicts on "
         f"every core, the peers on one. Models other than `{DEFAULT}` hold only the data's glyphs. "
         "A batch size is left out where one call would be too slow for the run."
     )
@@ -188,7 +221,7 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument(
         "--architectures", nargs="+", choices=list(ARCHITECTURES), default=list(ARCHITECTURES)
     )
-    parser.add_argument("--seconds", type=float, default=0.5, help="spent on each figure")
+    parser.add_argument("--seconds", type=float, default=0.75, help="spent on each figure")
     parser.add_argument(
         "--page", type=Path, help="also write into its `speed titles` and `speed articles` blocks"
     )
@@ -199,14 +232,11 @@ def main(arguments: list[str] | None = None) -> None:
     for kind, folder in folders.items():
         if folder is None:
             continue
-        data, rows = load_data_set(folder), []
-        ours = (measure(name, data, options.seconds) for name in options.architectures)
-        for row in itertools.chain(measure_peers(data, options.seconds), ours):
-            rows.append(row)
-            print(kind, row, file=sys.stderr)
-            if options.page:
-                write_block(options.page, f"speed {kind}", report(data, rows))
-        print(report(data, rows), end="\n\n", flush=True)
+        data = load_data_set(folder)
+        text = report(data, measure(data, options.architectures, options.seconds))
+        print(text, end="\n\n", flush=True)
+        if options.page:
+            write_block(options.page, f"speed {kind}", text)
 
 
 if __name__ == "__main__":

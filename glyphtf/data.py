@@ -15,7 +15,7 @@ from glyphtf.text import as_strings, code_points
 
 _LARGEST_HOLDOUT = 10_000
 _PREDICTION_BATCH = 2048
-_PREDICTION_BATCH_BYTES = 1_000_000
+_PREDICTION_BATCH_BYTES = 2_000_000
 
 Columns = tuple[Any, ...]
 

@@ -1,5 +1,6 @@
 """`glyphtf predict`."""
 
+import gc
 import json
 import sys
 from functools import cache
@@ -45,6 +46,7 @@ def predict(
         if output.exists() and any(map(output.samefile, corpus_files(file))):
             raise InputError(f"--output would replace {output}, the input. Give another name.")
     classifier = common.load_model(model)
+    gc.freeze()  # or the collector walks all of TensorFlow's objects every second
     if not (text_column or output):
         for lines in read_lines(sys.stdin.buffer if file == "-" else file, encoding):
             print_answers(classifier.classify(lines, k), as_json)

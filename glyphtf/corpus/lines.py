@@ -14,7 +14,7 @@ from glyphtf.errors import InputError
 from glyphtf.limits import MAX_TEXT_BYTES
 
 BATCH_LINES = 4096
-CHUNK_BYTES = 1 << 18
+CHUNK_BYTES = 1 << 20
 BYTE_ORDER_MARK = "\ufeff"
 
 

@@ -14,5 +14,7 @@ def test_rates_leave_out_warming_up_and_very_slow_calls(monkeypatch, per_text, s
         seen.add(len(texts))
 
     monkeypatch.setattr(benchmark_speed, "time", clock)
-    rates = benchmark_speed.rates(predict, ["好", "語"], seconds=5)
+    row = benchmark_speed.Row("model", 0, {"Python": predict})
+    benchmark_speed.time_predictions([row], ["好", "語"], seconds=5)
+    rates = {size: row.rate(way, size) for way, size in row.rates}
     assert rates == pytest.approx(dict.fromkeys(sizes, 1 / per_text))
