@@ -56,8 +56,13 @@ def in_pieces(run: Any) -> Callable[[tf.Tensor], Any]:
 
 def out_of_line(function: Callable[..., Any]) -> Callable[..., Any]:
     """Keep a rare branch as one node: the executor visits even the nodes that it skips."""
-    return tf.function(
-        lambda *arguments: function(*arguments),
-        autograph=False,
-        experimental_attributes={"_noinline": True},
-    )
+
+    def call(*arguments: Any) -> Any:
+        if tf.executing_eagerly():
+            return function(*arguments)
+        options = {"autograph": False, "experimental_attributes": {"_noinline": True}}
+        traced = tf.function(lambda *given: function(*given), **options)
+        # Calling `traced` itself would count towards TensorFlow's warning about retracing.
+        return traced.get_concrete_function(*arguments)(*arguments)
+
+    return call
