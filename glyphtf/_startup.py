@@ -6,7 +6,8 @@ import sys
 
 def import_tensorflow_quietly() -> None:
     """Set `TF_CPP_MIN_LOG_LEVEL=0` to see the notices."""
-    if "tensorflow" in sys.modules or "TF_CPP_MIN_LOG_LEVEL" in os.environ:
+    # Any other level may be a parent process's: importing TensorFlow sets 1.
+    if "tensorflow" in sys.modules or os.environ.get("TF_CPP_MIN_LOG_LEVEL") == "0":
         return
     os.environ["TF_CPP_MIN_LOG_LEVEL"] = "3"
     # Some are written from C++ before TensorFlow reads that variable.
@@ -20,4 +21,3 @@ def import_tensorflow_quietly() -> None:
     finally:
         os.dup2(stderr, 2)
         os.close(stderr)
-        del os.environ["TF_CPP_MIN_LOG_LEVEL"]

@@ -43,7 +43,7 @@ class WeightedBag(keras.layers.Layer):
         # One sparse product takes a third of the time of the product and the sum above.
         entries = tf.size(ids)
         return tf.raw_ops.SparseTensorDenseMatMul(
-            a_indices=tf.stack([rows, tf.range(entries)], axis=1),
+            a_indices=tf.stack([tf.cast(rows, tf.int32), tf.range(entries)], axis=1),
             a_values=weights,
             a_shape=tf.cast([count, entries], tf.int64),
             # Given the backend's own variable, this reads the rows without copying the table.

@@ -52,7 +52,9 @@ def test_every_line_gets_an_answer_in_order(cli, trained, saved, tmp_path):
 
 
 def test_a_slow_pipe_gets_each_answer_at_once_and_no_noise(saved, monkeypatch):
-    monkeypatch.delenv("TF_CPP_MIN_LOG_LEVEL", raising=False)
+    monkeypatch.setenv(
+        "TF_CPP_MIN_LOG_LEVEL", "1"
+    )  # as a parent that imported TensorFlow leaves it
     monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
     with subprocess.Popen([*GLYPHTF, "predict", saved("lookup")], bufsize=0, **pipes) as process:

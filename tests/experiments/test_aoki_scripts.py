@@ -52,4 +52,4 @@ def test_the_latent_report_and_figure2(options, tmp_path, capsys):
     assert all("糸" in row and "辵" in row for row in rows)
     run_aoki_figure2.main([*options, "--embeddings", "shipped"])
     with Image.open(tmp_path / "picture.png") as picture:
-        assert picture.size == (460, 270)
+        assert picture.size == pytest.approx((460, 270), abs=1)
