@@ -30,7 +30,7 @@ from harness import DataSet, load_data_set, machine, markdown_table, run, write_
 
 BATCHES = (1, 32, 1024)
 _WAYS = ("Python", "export")
-_ROUNDS = 5
+_ROUNDS = 9
 _WARM_STEPS = 2
 _FASTTEXT_EPOCHS = 5
 _SLOWEST_CALL = 10  # in units of `--seconds`
@@ -221,7 +221,7 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument(
         "--architectures", nargs="+", choices=list(ARCHITECTURES), default=list(ARCHITECTURES)
     )
-    parser.add_argument("--seconds", type=float, default=0.75, help="spent on each figure")
+    parser.add_argument("--seconds", type=float, default=0.9, help="spent on each figure")
     parser.add_argument(
         "--page", type=Path, help="also write into its `speed titles` and `speed articles` blocks"
     )

@@ -1,5 +1,6 @@
 """Save a tiny model of each family, with its answers, for later releases' tests to open."""
 
+import argparse
 import json
 import sys
 from functools import partial
@@ -25,7 +26,11 @@ _TEXTS = ["", "熊猫", "貓頭鷹", "ラーメン", "웃는 얼굴", "𠮷淸�
 
 
 def main() -> None:
-    folder = ROOT / "tests" / "stored" / f"format{FORMAT_VERSION}"
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", default=list(_OPTIONS), metavar="ARCHITECTURE")
+    parser.add_argument("--folder", default=f"format{FORMAT_VERSION}", help="new, in tests/stored")
+    arguments = parser.parse_args()
+    folder = ROOT / "tests" / "stored" / arguments.folder
     folder.mkdir(parents=True)
     corpus = demo_corpus("train")
     texts, labels = corpus.texts[::40], corpus.labels[::40]
@@ -36,9 +41,15 @@ def main() -> None:
         patch.multiple(liu, EMBEDDING_UNITS=8, GRU_UNITS=8),
         patch.object(sys.modules[clcnn.__module__], "WindowCNN", partial(WindowCNN, filters=8)),
     ):
-        for name, options in _OPTIONS.items():
+        for name in arguments.names:
             model = glyphtf.train(
-                texts, labels, name, characters=characters, epochs=3, batch_size=16, **options
+                texts,
+                labels,
+                name,
+                characters=characters,
+                epochs=3,
+                batch_size=16,
+                **_OPTIONS[name],
             )
             model.save(folder / f"{name}.keras")
             answers[name] = {

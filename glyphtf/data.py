@@ -1,8 +1,9 @@
 """`tf.data` pipelines from raw texts and labels to a network's inputs and targets."""
 
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import compress
+from itertools import accumulate, compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ import tensorflow as tf
 from glyphtf.errors import InputError
 from glyphtf.features.base import Features
 from glyphtf.labels import LabelSet, as_rows
-from glyphtf.text import as_strings, code_points
+from glyphtf.text import as_bytes, as_strings, code_points
 
 _LARGEST_HOLDOUT = 10_000
 _PREDICTION_BATCH = 2048
@@ -72,7 +73,7 @@ def encoded(
 
 
 def text_batches(x: Any, batch_size: int | None = None) -> Iterator[tf.Tensor]:
-    """One or more batches of strings; smaller ones where texts are long, to bound the memory."""
+    """Batches of strings; smaller ones where texts are long, to bound the memory."""
     batch_size = batch_size or _PREDICTION_BATCH
     if isinstance(x, tf.data.Dataset):
         texts = x.map(lambda *parts: parts[0])
@@ -80,16 +81,11 @@ def text_batches(x: Any, batch_size: int | None = None) -> Iterator[tf.Tensor]:
             as_strings, texts.batch(batch_size) if texts.element_spec.shape.rank == 0 else texts
         )
         return
-    strings = as_strings(x)
-    if len(strings) <= 1:
-        yield strings
-        return
-    ends = np.cumsum(tf.strings.length(strings), dtype="int64")
-    start = 0
+    encoded = as_bytes(x)
+    ends, start = list(accumulate(map(len, encoded))), 0
     while start < len(ends):
-        fitting = int(np.searchsorted(ends, ends[start] + _PREDICTION_BATCH_BYTES, side="right"))
-        stop = min(fitting, start + batch_size)
-        yield strings[start:stop]
+        stop = min(bisect(ends, ends[start] + _PREDICTION_BATCH_BYTES), start + batch_size)
+        yield tf.constant(encoded[start:stop], tf.string)
         start = stop
 
 

@@ -1,6 +1,6 @@
 """Labels as users give them, and as a network learns them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -122,17 +122,16 @@ class LabelSet:
     def ranked(self, probabilities: np.ndarray, k: int | None) -> list[list[tuple[Any, float]]]:
         """Each row's `k` likeliest labels; by default one, or with several a text the selected."""
         selects = k is None and self.multi_label
-        if selects or (k or 1) > 1:
-            best = np.argsort(-probabilities, axis=1, kind="stable")[:, :k]
-        else:
-            best = probabilities.argmax(axis=1)[:, None]
-        scores = probabilities[np.arange(len(best))[:, None], best]
+        if not selects and (k or 1) == 1:
+            best, scores = probabilities.argmax(axis=1), probabilities.max(axis=1)
+            return [[pair] for pair in self._pairs(best, scores)]
+        best = np.argsort(-probabilities, axis=1, kind="stable")[:, :k]
+        scores = np.take_along_axis(probabilities, best, axis=1)
         counts = np.full(len(best), best.shape[1])
         if selects:
             is_selected = scores >= SELECTED
             best, scores, counts = best[is_selected], scores[is_selected], is_selected.sum(axis=1)
-        names = map(self.names.__getitem__, best.ravel().tolist())
-        pairs = list(zip(names, scores.ravel().tolist(), strict=True))
+        pairs = list(self._pairs(best.ravel(), scores.ravel()))
         return [pairs[start:stop] for start, stop in pairwise([0, *counts.cumsum().tolist()])]
 
     def weights(self, class_weight: Mapping[Label, float]) -> np.ndarray:
@@ -140,6 +139,9 @@ class LabelSet:
         weights = np.ones(len(self), "float32")
         weights[LabelSet(self.names).encode(as_rows(class_weight))] = list(class_weight.values())
         return weights
+
+    def _pairs(self, positions: np.ndarray, scores: np.ndarray) -> Iterator[tuple[Label, float]]:
+        return zip(map(self.names.__getitem__, positions.tolist()), scores.tolist(), strict=True)
 
     def _encode_eagerly(self, labels: tf.Tensor | tf.RaggedTensor) -> np.ndarray:
         return self.encode(as_rows(labels.to_list() if hasattr(labels, "to_list") else labels))

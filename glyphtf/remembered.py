@@ -12,7 +12,7 @@ from glyphtf.models.inference import with_character_layers
 from glyphtf.pieces import out_of_line
 
 # The CPU's convolutions are compiled, and kept in memory, for each batch size they meet.
-_ROUND = 32
+_ROUND = 16
 
 
 def remembering(network: keras.Model) -> keras.Model:

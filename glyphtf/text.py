@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import Any
 
 import keras
-import numpy as np
 import tensorflow as tf
 import tensorflow_text
 
@@ -57,6 +56,11 @@ class CodePoints(keras.layers.Layer):
 
 def as_strings(texts: Iterable[Any]) -> tf.Tensor:
     """Turn a list, array, Series or tensor of texts into a vector of strings."""
+    return tf.constant(as_bytes(texts), tf.string)
+
+
+def as_bytes(texts: Iterable[Any]) -> list[bytes]:
+    """Check a list, array, Series or tensor of texts, and encode them as UTF-8."""
     if isinstance(texts, str | bytes):
         raise InputError("Expected a list of texts but got one string. Pass [text].")
     if isinstance(texts, tf.Tensor):
@@ -70,7 +74,7 @@ def as_strings(texts: Iterable[Any]) -> tf.Tensor:
     if max(map(len, encoded), default=0) > MAX_TEXT_BYTES:
         row = next(row for row, text in enumerate(encoded) if len(text) > MAX_TEXT_BYTES)
         raise InputError(f"Text {row} is over the limit of {MAX_TEXT_BYTES:,} bytes. Split it.")
-    return tf.constant(np.array(encoded, dtype=object), dtype=tf.string)
+    return encoded
 
 
 def normalize(texts: Iterable[str]) -> list[str]:

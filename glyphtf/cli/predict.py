@@ -4,6 +4,7 @@ import gc
 import json
 import sys
 from functools import cache
+from itertools import starmap
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -68,9 +69,17 @@ def print_answers(answers: Answers, as_json: bool = False) -> None:
     if as_json:
         lines = [json.dumps(_as_record(answer), ensure_ascii=False) for answer in answers]
     else:
-        lines = ["\t".join([f"{_shown(label)}\t{p:.4f}" for label, p in row]) for row in answers]
+        lines = [_as_pair(*row[0]) if len(row) == 1 else _as_pairs(row) for row in answers]
     sys.stdout.write("\n".join([*lines, ""]))
     sys.stdout.flush()
+
+
+def _as_pairs(answer: list[tuple[Any, float]]) -> str:
+    return "\t".join(starmap(_as_pair, answer))
+
+
+def _as_pair(label: Any, score: float) -> str:
+    return f"{_shown(label)}\t{score:.4f}"
 
 
 @cache

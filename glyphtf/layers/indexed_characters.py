@@ -29,8 +29,10 @@ class _Lookup(keras.layers.Layer):
         self.vectors.assign(vectors)
 
     def call(self, points: Any) -> Any:
-        rows = ops.take(self.index, ops.minimum(points, len(self.index) - 1))
-        return ops.take(self.vectors, rows, axis=0)
+        import tensorflow as tf  # only exports hold this layer, and `ops.take` adds three nodes
+
+        rows = tf.gather(self.index, tf.minimum(points, len(self.index) - 1))
+        return tf.gather(self.vectors.value, rows)
 
     def compute_mask(self, points: Any, previous_mask: Any = None) -> Any:
         return ops.not_equal(points, 0)
