@@ -30,7 +30,7 @@ def test_only_a_line_feed_ends_a_line(tmp_path):
 @pytest.mark.parametrize("encoding", ["cp932", "utf-16", "utf-8"])
 @pytest.mark.parametrize("ending", ["\r\n", "\r"])
 def test_a_long_gzipped_file_comes_in_batches(tmp_path, encoding, ending):
-    lines = [f"今朝の天気予報は晴れです、その{number}" for number in range(20_000)]
+    lines = [f"今朝の天気予報は晴れです、その{number}" for number in range(40_000)]
     (tmp_path / "a.gz").write_bytes(gzip.compress(ending.join(lines).encode(encoding), 1))
     batches = list(read_lines(tmp_path / "a.gz"))
     assert [line for batch in batches for line in batch] == lines
