@@ -87,7 +87,7 @@ class Outcome:
 
     def per_label(self) -> dict[str, LabelScores]:
         columns = precision_recall_fscore_support(
-            self.truth, self.answers, labels=self._used, zero_division=0
+            self.truth, self.answers, labels=self._used, average=None, zero_division=0
         )
         return {
             self.names[position]: LabelScores(float(precision), float(recall), float(f1), int(n))
