@@ -144,7 +144,7 @@ def prepare(name: str, data: DataSet, seconds: float, folder: Path) -> Row:
     def serve(batch: list[str]) -> Any:
         return export.signatures["serving_default"](text=tf.constant(batch))["label"].numpy()
 
-    ways = {"Python": model.classify, "export": serve}
+    ways: dict[str, Predict] = {"Python": model.classify, "export": serve}
     return Row(name, size * timer.rate, ways, folder / f"{name}.keras")
 
 
