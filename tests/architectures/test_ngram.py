@@ -26,7 +26,8 @@ def test_unseen_characters_have_their_own_vectors(trained):
 
 @pytest.mark.parametrize("name", ["ngram", "hybrid"])
 def test_the_other_script_gives_the_same_answers(trained, name):
-    np.testing.assert_array_equal(*trained(name).predict(["比赛冠军銀行", "比賽冠軍银行"]))
+    answers = trained(name).predict(["比赛冠军銀行", "比賽冠軍银行"])
+    np.testing.assert_allclose(*answers, atol=1e-6)  # rounding depends on the row
 
 
 def test_many_labels_share_the_tables_columns():
