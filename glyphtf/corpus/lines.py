@@ -1,9 +1,12 @@
 """One text per line, as it arrives."""
 
 import codecs
+import fcntl
 import io
 import os
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
@@ -14,7 +17,8 @@ from glyphtf.errors import InputError
 from glyphtf.limits import MAX_TEXT_BYTES
 
 BATCH_LINES = 4096
-CHUNK_BYTES = 1 << 20
+CHUNK_BYTES = 2_000_000
+_PIPE_BYTES = 1 << 20  # the most that Linux grants by default
 BYTE_ORDER_MARK = "\ufeff"
 
 
@@ -28,7 +32,7 @@ def read_lines(
     """
     if not isinstance(source, str | os.PathLike):
         name = getattr(source, "name", "the input")
-        yield from _batches(_chunks(source), choose_encoding(b"", encoding or "utf-8"), name)
+        yield from _batches(_arrivals(source), choose_encoding(b"", encoding or "utf-8"), name)
         return
     path = Path(source)
     with opened(path) as file:
@@ -37,12 +41,16 @@ def read_lines(
             if is_workbook(start):
                 raise InputError(f"{path} is a workbook. Give --output, or --text-column.")
             encoding = choose_encoding(start, encoding)
-            yield from _batches(chain([start], _chunks(file)), encoding, path)
+            rest = iter(partial(file.read, CHUNK_BYTES), b"")
+            yield from _batches(chain([start], rest), encoding, path)
         else:
             yield from read_lines(file, encoding)
 
 
-def _chunks(stream: BinaryIO | io.BufferedIOBase) -> Iterator[bytes]:
+def _arrivals(stream: BinaryIO | io.BufferedIOBase) -> Iterator[bytes]:
+    # A batch is what the writer could queue during the last one, and a pipe holds only 64 kB.
+    with suppress(AttributeError, OSError):  # not Linux, or not a pipe
+        fcntl.fcntl(stream.fileno(), fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
     read = getattr(stream, "read1", stream.read)
     while chunk := read(CHUNK_BYTES):
         yield chunk

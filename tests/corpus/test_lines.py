@@ -1,6 +1,7 @@
 import gzip
 import io
 import os
+import sys
 
 import pytest
 
@@ -35,6 +36,25 @@ def test_a_long_gzipped_file_comes_in_batches(tmp_path, encoding, ending):
     batches = list(read_lines(tmp_path / "a.gz"))
     assert [line for batch in batches for line in batch] == lines
     assert max(map(len, batches)) == BATCH_LINES
+
+
+def test_gzip_does_not_shrink_the_batches(tmp_path):
+    content = os.urandom(2 * CHUNK_BYTES).hex("\n", 1000).encode()
+    (tmp_path / "a.txt").write_bytes(content)
+    (tmp_path / "a.gz").write_bytes(gzip.compress(content, 1))
+    assert list(read_lines(tmp_path / "a.gz")) == list(read_lines(tmp_path / "a.txt"))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can widen a pipe")
+def test_a_fast_pipe_gives_large_batches():
+    reader, writer = os.pipe()
+    os.set_blocking(writer, False)
+    with open(reader, "rb") as source, open(writer, "wb", buffering=0) as sink:
+        batches = read_lines(source)
+        sink.write(b"first\n")
+        next(batches)
+        sink.write((b"a" * 999 + b"\n") * 500)
+        assert len(next(batches)) == 500
 
 
 def test_a_pipe_is_answered_line_by_line():
