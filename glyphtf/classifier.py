@@ -11,6 +11,7 @@ from typing import Any, Self
 
 import keras
 import numpy as np
+import tensorflow as tf
 
 from glyphtf import architectures, calibration, data, serving
 from glyphtf.analysis.explanations import Explanation, explain
@@ -142,13 +143,15 @@ class TextClassifier(TextTrainer):
         self, x: Any, batch_size: int | None = None, verbose: Any = None, steps: int | None = None
     ) -> np.ndarray:
         """Probabilities, [texts, labels], in the order of `labels`."""
-        return collect(
-            self._predictor.probabilities, islice(data.text_batches(x, batch_size), steps)
-        )
+        return collect(self._predictor.probabilities, islice(self._batches(x, batch_size), steps))
 
     def predict_batches(self, texts: Any) -> Iterator[np.ndarray]:
         """`predict` a batch at a time, for when texts times labels is too much to hold."""
-        return (self._predictor.probabilities(batch).numpy() for batch in data.text_batches(texts))
+        return (self._predictor.probabilities(batch).numpy() for batch in self._batches(texts))
+
+    def _batches(self, texts: Any, batch_size: int | None = None) -> Iterator[tf.Tensor]:
+        batch_size = batch_size or data.prediction_batch_size(self.features, self.label_set)
+        return data.text_batches(texts, batch_size)
 
     def classify(self, texts: Iterable[str], k: int | None = None) -> list[list[tuple[Any, float]]]:
         """For each text, its `k` likeliest labels with their probabilities.

@@ -12,10 +12,12 @@ import tensorflow as tf
 from glyphtf.errors import InputError
 from glyphtf.features.base import Features
 from glyphtf.labels import LabelSet, as_rows
+from glyphtf.limits import MAX_LABELS
 from glyphtf.text import as_bytes, as_strings, code_points
 
 _LARGEST_HOLDOUT = 10_000
 _PREDICTION_BATCH = 2048
+_BATCH_IN_PIECES = 8192
 _PREDICTION_BATCH_BYTES = 2_000_000
 
 Columns = tuple[Any, ...]
@@ -70,6 +72,13 @@ def encoded(
         return (inputs, targets) if weights is None else (inputs, targets, weights)
 
     return batches.map(encode).prefetch(2)
+
+
+def prediction_batch_size(features: Features, labels: LabelSet) -> int:
+    """Pieces bound a batch's memory, all but its probabilities, so it can be larger and faster."""
+    if not features.runs_in_pieces:
+        return _PREDICTION_BATCH
+    return min(_BATCH_IN_PIECES, _PREDICTION_BATCH * MAX_LABELS // len(labels))
 
 
 def text_batches(x: Any, batch_size: int | None = None) -> Iterator[tf.Tensor]:

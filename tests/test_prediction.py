@@ -1,10 +1,16 @@
+import os
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 import tensorflow as tf
 
+from glyphtf.data import prediction_batch_size
+from glyphtf.labels import LabelSet
 from glyphtf.layers.character_table import changing_weights
+from glyphtf.limits import MAX_LABELS
 from glyphtf.models.inference import character_layers
 from glyphtf.text import as_strings, code_points
 
@@ -41,3 +47,17 @@ def test_other_lengths_and_batch_sizes_trace_nothing(trained, name, monkeypatch)
     monkeypatch.setattr(type(model.features), "encode", None)
     for count, length in (2, 1), (7, 90), (60, 70):
         assert model.predict(["足" * length] * count).shape == (count, 3)
+
+
+def test_a_large_batch_logs_no_warning(saved):
+    code = "import sys, keras, glyphtf; glyphtf.load_model(sys.argv[1]).classify(['足球'] * 2000)"
+    loud = {**os.environ, "TF_CPP_MIN_LOG_LEVEL": "0"}
+    command = [sys.executable, "-c", code, saved("ngram")]
+    run = subprocess.run(command, env=loud, capture_output=True, text=True, check=True)
+    assert "cost_estimator" not in run.stderr
+
+
+def test_many_labels_shrink_the_batch(trained):
+    features = trained("ngram").features
+    few, many = (LabelSet(tuple(range(count))) for count in (2, MAX_LABELS))
+    assert prediction_batch_size(features, few) == 4 * prediction_batch_size(features, many)

@@ -16,7 +16,7 @@ from glyphtf.corpus.excel import is_workbook
 from glyphtf.errors import InputError
 from glyphtf.limits import MAX_TEXT_BYTES
 
-BATCH_LINES = 4096
+BATCH_LINES = 8192
 CHUNK_BYTES = 2_000_000
 _PIPE_BYTES = 1 << 20  # the most that Linux grants by default
 BYTE_ORDER_MARK = "\ufeff"

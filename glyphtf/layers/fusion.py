@@ -8,6 +8,8 @@ from keras import ops
 
 def to_probabilities(logits: Any, multi_label: bool) -> Any:
     """One distribution over the last axis, or an independent probability for each label."""
+    # Inside a loop the graph optimiser loses the shape, and logs a long warning for the softmax.
+    logits = ops.reshape(logits, (-1, *logits.shape[1:]))
     return keras.activations.sigmoid(logits) if multi_label else keras.activations.softmax(logits)
 
 
