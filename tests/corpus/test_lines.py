@@ -1,6 +1,7 @@
 import gzip
 import io
 import os
+import random
 import sys
 
 import pytest
@@ -39,7 +40,7 @@ def test_a_long_gzipped_file_comes_in_batches(tmp_path, encoding, ending):
 
 
 def test_gzip_does_not_shrink_the_batches(tmp_path):
-    content = os.urandom(2 * CHUNK_BYTES).hex("\n", 1000).encode()
+    content = random.Random(0).randbytes(2 * CHUNK_BYTES).hex("\n", 1000).encode()
     (tmp_path / "a.txt").write_bytes(content)
     (tmp_path / "a.gz").write_bytes(gzip.compress(content, 1))
     assert list(read_lines(tmp_path / "a.gz")) == list(read_lines(tmp_path / "a.txt"))

@@ -84,8 +84,7 @@ def test_all_three_train_and_reload_in_a_users_model(policy, tmp_path):
     loaded = keras.saving.load_model(tmp_path / "model.keras")
     assert [loaded.get_layer(name).seed for name in ("sampler", "ssa", "wildcard")] == [1, 2, 3]
     assert (loaded.get_layer("ssa").gamma, loaded.get_layer("wildcard").rate) == (0.5, 0.2)
-    padded, plain = np.array([[1, 2, 0]]), np.array([[1, 2]])
-    np.testing.assert_allclose(loaded(padded), model(plain), atol=1e-6)
+    np.testing.assert_allclose(loaded(np.array([[1, 2, 0]])), model(np.array([[1, 2]])))
 
 
 @pytest.mark.parametrize(("layer", "value"), [(SSA, -1), (SSA, np.nan), (Wildcard, 1)])
