@@ -16,8 +16,8 @@ if find_spec("tensorflow"):
     from glyphtf.analysis.tensorboard import TensorBoard
     from glyphtf.classifier import TextClassifier
     from glyphtf.corpus import Corpus, read_corpus
-    from glyphtf.loading import load_model
-    from glyphtf.training import train
+    from glyphtf.storage.loading import load_model
+    from glyphtf.training.recipe import train
 
     __all__ += [
         "Corpus",

@@ -13,20 +13,21 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from glyphtf import architectures, calibration, data, serving
+from glyphtf import architectures, serving
 from glyphtf.analysis.explanations import Explanation, explain
 from glyphtf.architectures.base import Plan, Setup
 from glyphtf.errors import InputError
 from glyphtf.features.base import Features
 from glyphtf.files import FilePath, replacing
 from glyphtf.glyphs import FontPath, FontSet
+from glyphtf.inference.predictor import Predictor, collect, on_strings
 from glyphtf.labels import Label, LabelSet, as_rows
 from glyphtf.limits import MAX_TEXT_BYTES
 from glyphtf.models.head import FUSION
 from glyphtf.models.inference import character_layers
-from glyphtf.prediction import Predictor, collect, on_strings
 from glyphtf.text import as_strings, code_points, normalize, script_sample
-from glyphtf.trainer import TextTrainer
+from glyphtf.training import calibration, pipelines
+from glyphtf.training.trainer import TextTrainer
 
 FORMAT_VERSION = 1
 
@@ -100,7 +101,7 @@ class TextClassifier(TextTrainer):
             check_fine_tuning([*options.values(), fonts, face, characters, max_length])
             max_length = base.features.max_length
         strings, rows = as_strings(texts), as_rows(labels)
-        data.check_lengths(strings, rows)
+        pipelines.check_lengths(strings, rows)
         label_set = label_set or LabelSet.from_rows(rows, base and base.label_set)
         points = code_points(strings)
         if not len(points.flat_values):
@@ -150,8 +151,8 @@ class TextClassifier(TextTrainer):
         return (self._predictor.probabilities(batch).numpy() for batch in self._batches(texts))
 
     def _batches(self, texts: Any, batch_size: int | None = None) -> Iterator[tf.Tensor]:
-        batch_size = batch_size or data.prediction_batch_size(self.features, self.label_set)
-        return data.text_batches(texts, batch_size)
+        batch_size = batch_size or pipelines.prediction_batch_size(self.features, self.label_set)
+        return pipelines.text_batches(texts, batch_size)
 
     def classify(self, texts: Iterable[str], k: int | None = None) -> list[list[tuple[Any, float]]]:
         """For each text, its `k` likeliest labels with their probabilities.
@@ -165,7 +166,7 @@ class TextClassifier(TextTrainer):
 
     def embed(self, texts: Iterable[str]) -> np.ndarray:
         """A vector for each text, [texts, d]: what the network's last layers see."""
-        return collect(self._predictor.embeddings, data.text_batches(texts))
+        return collect(self._predictor.embeddings, pipelines.text_batches(texts))
 
     def embed_characters(self, characters: Iterable[str]) -> np.ndarray:
         """A vector for each character, [characters, d]; a fused model's encoders side by side."""
@@ -186,9 +187,9 @@ class TextClassifier(TextTrainer):
     def calibrate(self, texts: Iterable[str], labels: Iterable[Any]) -> None:
         """Fit the fusion weights and the temperature on texts that the model did not train on."""
         strings, targets = as_strings(texts), self.label_set.encode(as_rows(labels))
-        data.check_lengths(strings, targets)
+        pipelines.check_lengths(strings, targets)
         run = on_strings(self.features, calibration.fusion_inputs(self.network))
-        inputs = collect(run, data.text_batches(strings))
+        inputs = collect(run, pipelines.text_batches(strings))
         calibration.fit_scales(self.network.get_layer(FUSION), inputs, targets)
 
     def save(self, filepath: FilePath, overwrite: bool = True, **kwargs: Any) -> None:

@@ -14,7 +14,7 @@ import tensorflow as tf
 from glyphtf.errors import InputError
 from glyphtf.glyphs import FontSet
 from glyphtf.models.autoencoder import GLYPH_SIZE, Autoencoder, BetaVAE
-from glyphtf.optimizers.conv_muon import ConvMuon
+from glyphtf.training.optimizers.conv_muon import ConvMuon
 
 WEIGHTS = Path(__file__).parent / "assets" / "gdce.npz"
 _SHOWN_GLYPHS = 16

@@ -9,9 +9,9 @@ import numpy as np
 
 from glyphtf.analysis.metrics import Confusion, LabelScores, Outcome
 from glyphtf.analysis.slices import character_frequencies, with_look_alikes
-from glyphtf.data import check_lengths
 from glyphtf.labels import as_rows
 from glyphtf.text import as_strings
+from glyphtf.training.pipelines import check_lengths
 
 if TYPE_CHECKING:
     from glyphtf.classifier import TextClassifier

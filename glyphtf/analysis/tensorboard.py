@@ -12,12 +12,12 @@ import numpy as np
 import tensorflow as tf
 from PIL import Image
 
-from glyphtf import data
 from glyphtf.files import FilePath
 from glyphtf.glyphs import FontSet
 from glyphtf.labels import as_rows
 from glyphtf.models.inference import character_layers
 from glyphtf.text import as_strings
+from glyphtf.training import pipelines
 
 _TEXTS = 5000
 _PROJECTED_TEXTS = 1000
@@ -49,7 +49,7 @@ class TensorBoard(keras.callbacks.TensorBoard):
         self.labels: list[Any] = []
         if validation_data is not None:
             texts, labels = as_strings(validation_data[0]).numpy(), as_rows(validation_data[1])
-            data.check_lengths(texts, labels)
+            pipelines.check_lengths(texts, labels)
             rows = np.random.default_rng(0).permutation(len(texts))[:_TEXTS]
             self.texts, self.labels = list(texts[rows]), [labels[row] for row in rows]
 

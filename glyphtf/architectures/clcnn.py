@@ -16,7 +16,7 @@ from glyphtf.layers.ssa import SSA
 from glyphtf.layers.wildcard import Wildcard
 from glyphtf.models.autoencoder import GLYPH_SIZE, Autoencoder, glyph_encoder
 from glyphtf.models.clcnn import clcnn
-from glyphtf.optimizers.cosine import CosineByEpoch
+from glyphtf.training.optimizers.cosine import CosineByEpoch
 
 _TITLE_WINDOW = 80
 _DOCUMENT_WINDOW = 128

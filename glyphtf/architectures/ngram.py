@@ -6,7 +6,7 @@ from typing import Any
 import keras
 import numpy as np
 
-from glyphtf import hinge, pretrained
+from glyphtf import pretrained
 from glyphtf.architectures.base import Architecture, Plan, Setup
 from glyphtf.errors import InputError
 from glyphtf.features import views
@@ -18,8 +18,9 @@ from glyphtf.features.vocabulary import Vocabulary, count_ngrams
 from glyphtf.layers.character_table import CharacterTable
 from glyphtf.models import ngrams as models
 from glyphtf.models.head import FUSION, SCORES
-from glyphtf.optimizers import table_adam
-from glyphtf.optimizers.cosine import CosineByEpoch
+from glyphtf.training import hinge
+from glyphtf.training.optimizers import table_adam
+from glyphtf.training.optimizers.cosine import CosineByEpoch
 
 _VOCABULARY_BYTES = 27_000_000
 _BYTES_BESIDE_A_ROW = 20  # key, count, importance, accumulator

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
-from glyphtf.loading import load_model
+from glyphtf.storage.loading import load_model
 
 __all__ = ["load_model"]
 

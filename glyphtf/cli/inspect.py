@@ -6,7 +6,7 @@ from glyphtf.cli import common
 from glyphtf.cli.common import out
 from glyphtf.cli.terminal import printable
 from glyphtf.corpus import read_corpus
-from glyphtf.summary import summarize
+from glyphtf.corpus.summary import summarize
 
 _SHOWN = 50
 

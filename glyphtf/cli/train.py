@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from glyphtf import architectures, devices, training
+from glyphtf import architectures
 from glyphtf.cli import common
 from glyphtf.cli.common import err
 from glyphtf.cli.progress import ProgressBar
@@ -15,6 +15,7 @@ from glyphtf.cli.terminal import printable
 from glyphtf.corpus import Corpus, corpus_files, read_corpus
 from glyphtf.errors import InputError
 from glyphtf.files import check_writable
+from glyphtf.training import devices, recipe
 
 # Files larger than this together are streamed, instead of being held in memory.
 _STREAMED_BYTES = 10_000_000
@@ -84,7 +85,7 @@ def train(
     if resume and not any(checkpoints.glob("*.npz")):
         err.print(f"{checkpoints} holds nothing to resume, so training starts afresh.")
     with closing(ProgressBar()) as progress:
-        trained = training.train(
+        trained = recipe.train(
             texts,
             labels,
             architecture=architecture or architectures.DEFAULT,

@@ -9,9 +9,9 @@ import tensorflow as tf
 
 from glyphtf.features import lookalikes, views
 from glyphtf.features.ngrams import NGrams, occurrences, sort_out
+from glyphtf.inference.pieces import out_of_line
 from glyphtf.layers.character_table import CharacterTable
 from glyphtf.layers.shapes import ahead
-from glyphtf.pieces import out_of_line
 
 _OPENING = 96
 _SUSPECT_SHARE = 0.15

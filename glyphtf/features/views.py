@@ -12,7 +12,7 @@ import numpy as np
 import tensorflow as tf
 
 from glyphtf.layers.shapes import ahead
-from glyphtf.variants import CODE_POINT_LIMIT
+from glyphtf.reading.variants import CODE_POINT_LIMIT
 
 BASE = CODE_POINT_LIMIT
 MARK = CODE_POINT_LIMIT - 1

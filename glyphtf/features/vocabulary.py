@@ -7,7 +7,7 @@ import tensorflow as tf
 from scipy import sparse
 
 from glyphtf.features import views
-from glyphtf.variants import variant_pairs
+from glyphtf.reading.variants import variant_pairs
 
 _COUNTED_CHARACTERS = 8_000_000
 _KOREAN_SHARE = 0.02

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import tensorflow as tf
 
+from glyphtf.inference.predictor import on_strings
 from glyphtf.labels import SELECTED
 from glyphtf.models.inference import tabulated
-from glyphtf.prediction import on_strings
 from glyphtf.serving.constants import ConstantWeights
 from glyphtf.text import STRINGS
 

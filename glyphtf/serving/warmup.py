@@ -5,7 +5,7 @@ from pathlib import Path
 
 import tensorflow as tf
 
-from glyphtf.pieces import SMALLEST_BYTES
+from glyphtf.inference.pieces import SMALLEST_BYTES
 from glyphtf.serving.signatures import CLASSIFY, EMBED, PREDICT, TEXT
 
 # One text a request: a batch over the server's `max_batch_size` would stop the model loading.

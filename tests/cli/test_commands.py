@@ -11,8 +11,8 @@ import pandas as pd
 import pytest
 
 import glyphtf
-from glyphtf import training
 from glyphtf.cli import train as train_command
+from glyphtf.training import recipe
 
 GLYPHTF = [sys.executable, "-m", "glyphtf"]
 QUICK = ["--architecture", "lookup", "--max-length", "2", "--batch-size", "8"]
@@ -92,7 +92,7 @@ def test_labels_and_paths_reach_the_terminal_as_text(cli, tmp_path):
 
 def test_large_data_is_streamed_from_a_glob(cli, toy, tmp_path, monkeypatch):
     monkeypatch.setattr(train_command, "_STREAMED_BYTES", 100)
-    monkeypatch.setattr(training, "Split", None)
+    monkeypatch.setattr(recipe, "Split", None)
     for text, label in zip(toy.texts, toy.labels, strict=True):
         with (tmp_path / f"{label}.txt").open("a", encoding="utf-8") as shard:
             shard.write(f"__label__{label} {text}\n")

@@ -5,11 +5,11 @@ from typing import Any
 import keras
 import tensorflow as tf
 
+from glyphtf.inference.pieces import out_of_line
 from glyphtf.layers.character_embedding import CharacterEmbedding
 from glyphtf.layers.character_table import CharacterTable, changing_weights
 from glyphtf.layers.per_character import PerCharacter
 from glyphtf.models.inference import with_character_layers
-from glyphtf.pieces import out_of_line
 
 # The CPU's convolutions are compiled, and kept in memory, for each batch size they meet.
 _ROUND = 16

@@ -12,19 +12,20 @@ from typing import Any, cast
 import keras
 import numpy as np
 
-from glyphtf import architectures, devices
+from glyphtf import architectures
 from glyphtf.analysis.tensorboard import TensorBoard
-from glyphtf.checkpoints import Checkpoints
 from glyphtf.classifier import TextClassifier, check_fine_tuning
 from glyphtf.corpus import Corpus
 from glyphtf.corpus.grid import quoted
 from glyphtf.errors import InputError
 from glyphtf.files import FilePath, check_writable
 from glyphtf.labels import Label
-from glyphtf.loading import load_model
-from glyphtf.rehearsal import absent_labels, rehearsal
-from glyphtf.splits import Split, StreamedSplit
+from glyphtf.storage.loading import load_model
 from glyphtf.text import as_strings, code_points
+from glyphtf.training import devices
+from glyphtf.training.checkpoints import Checkpoints
+from glyphtf.training.rehearsal import absent_labels, rehearsal
+from glyphtf.training.splits import Split, StreamedSplit
 
 _OPTIONS_SHARED_WITH_PARTS = ("fonts", "face", "characters", "max_length")
 _MEASURED_TEXTS = 1000

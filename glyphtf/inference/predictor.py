@@ -10,8 +10,8 @@ import numpy as np
 import tensorflow as tf
 
 from glyphtf.features.base import Features
-from glyphtf.pieces import in_pieces
-from glyphtf.remembered import remembering
+from glyphtf.inference.pieces import in_pieces
+from glyphtf.inference.remembered import remembering
 from glyphtf.text import STRINGS, as_strings, code_points
 
 

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from glyphtf import data
 from glyphtf.corpus import Corpus
-from glyphtf.data import Columns
 from glyphtf.errors import InputError
 from glyphtf.labels import LabelSet, as_rows
 from glyphtf.text import STRINGS, as_strings
+from glyphtf.training import pipelines
+from glyphtf.training.pipelines import Columns
 
 _VALIDATION_SHARE = 0.1
 _CHUNK_BYTES = 32_000
@@ -40,10 +40,12 @@ class Split:
         texts: Any, labels: Any, valid: Any, sample_weight: Any, seed: int, base: LabelSet | None
     ) -> "Split":
         texts, labels = as_strings(texts).numpy(), as_rows(labels)
-        data.check_lengths(texts, labels, sample_weight)
+        pipelines.check_lengths(texts, labels, sample_weight)
         label_set = LabelSet.from_rows(labels, base)
         if valid is None:
-            kept, valid = data.hold_out((texts, labels, sample_weight), _VALIDATION_SHARE, seed)
+            kept, valid = pipelines.hold_out(
+                (texts, labels, sample_weight), _VALIDATION_SHARE, seed
+            )
             texts, labels, sample_weight = kept
         return Split(
             texts, labels, _checked(valid, label_set), label_set, len(labels), sample_weight
@@ -94,14 +96,14 @@ class StreamedSplit(Split):
         no_targets = self.label_set.encode([])
         targets = tf.TensorSpec([None, *no_targets.shape[1:]], no_targets.dtype)
         blocks = tf.data.Dataset.from_generator(
-            self._blocks, output_signature=data.Targeted(STRINGS, targets)
+            self._blocks, output_signature=pipelines.Targeted(STRINGS, targets)
         )
         batches = blocks.rebatch(batch_size)
         count = -(-self.examples // batch_size)
         return {"x": batches.apply(tf.data.experimental.assert_cardinality(count))}
 
     def _append(self, texts: list[str], labels: list[Any]) -> None:
-        data.check_lengths(texts, labels)
+        pipelines.check_lengths(texts, labels)
         count = 3 * sum(map(len, texts)) // _CHUNK_BYTES + 1
         for rows in np.array_split(self._random.permutation(len(texts)), min(count, len(texts))):
             self._write([texts[row] for row in rows], [labels[row] for row in rows])
@@ -124,12 +126,12 @@ class StreamedSplit(Split):
         """Take validation rows from a random block of chunks, and put the others back."""
         block = self._read(self._chunks[:_SHUFFLED_CHUNKS])
         del self._chunks[:_SHUFFLED_CHUNKS]
-        kept, held = data.hold_out(block, _VALIDATION_SHARE, int(self._random.integers(2**31)))
+        kept, held = pipelines.hold_out(block, _VALIDATION_SHARE, int(self._random.integers(2**31)))
         self._append(*kept)
         self._random.shuffle(self._chunks)
         return held
 
-    def _blocks(self) -> Iterator[data.Targeted]:
+    def _blocks(self) -> Iterator[pipelines.Targeted]:
         """Many batches at a time, since each call into Python holds up the training step."""
         chunks = self._random.permutation(self._chunks)
         for start in range(0, len(chunks), _SHUFFLED_CHUNKS):
@@ -138,14 +140,14 @@ class StreamedSplit(Split):
             for first in range(0, len(order), _BLOCK_ROWS):
                 rows = order[first : first + _BLOCK_ROWS]
                 targets = self.label_set.encode([labels[row] for row in rows])
-                yield data.Targeted(as_strings([texts[row] for row in rows]), targets)
+                yield pipelines.Targeted(as_strings([texts[row] for row in rows]), targets)
 
 
 def _checked(valid: Any, label_set: LabelSet) -> Columns:
     texts, labels = as_strings(valid[0]), as_rows(valid[1])
     try:
         if labels or len(texts):
-            data.check_lengths(texts, label_set.encode(labels))
+            pipelines.check_lengths(texts, label_set.encode(labels))
     except InputError as error:
         raise InputError(f"The validation data does not fit the training data. {error}") from None
     return texts, labels

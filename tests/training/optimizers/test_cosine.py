@@ -2,7 +2,7 @@ import keras
 import numpy as np
 import pytest
 
-from glyphtf.optimizers.cosine import CosineByEpoch
+from glyphtf.training.optimizers.cosine import CosineByEpoch
 
 
 def rates_of(optimizer, spans=((0, 3),)):

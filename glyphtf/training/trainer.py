@@ -8,13 +8,14 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from glyphtf import architectures, data, devices
+from glyphtf import architectures
 from glyphtf.architectures.base import Plan
 from glyphtf.errors import InputError
 from glyphtf.features.base import Features
 from glyphtf.labels import SELECTED, Label, LabelSet, as_rows
 from glyphtf.layers.fusion import to_probabilities
 from glyphtf.text import as_strings
+from glyphtf.training import devices, pipelines
 
 
 class TextTrainer(keras.Model):
@@ -117,8 +118,10 @@ class TextTrainer(keras.Model):
             if not 0 < validation_split < 1:
                 raise InputError(f"validation_split must be from 0 to 1, not {validation_split}.")
             columns = as_strings(x).numpy(), as_rows(y), sample_weight
-            data.check_lengths(*columns)
-            kept, validation_data = data.hold_out(columns, validation_split, seed=0, limit=math.inf)
+            pipelines.check_lengths(*columns)
+            kept, validation_data = pipelines.hold_out(
+                columns, validation_split, seed=0, limit=math.inf
+            )
             if not validation_data[0]:
                 raise InputError(f"validation_split={validation_split} holds out no text.")
             x, y, sample_weight = kept
@@ -184,9 +187,9 @@ class TextTrainer(keras.Model):
         """Encoded batches, and the steps in an epoch where the batches cannot tell."""
         batch_size = batch_size or self.plan.batch_size
         share = devices.replica_batch_size(batch_size, self.distribute_strategy)
-        batches = data.labelled_batches(x, y, sample_weight, self.label_set, share, shuffle)
+        batches = pipelines.labelled_batches(x, y, sample_weight, self.label_set, share, shuffle)
         encode = partial(
-            data.encoded,
+            pipelines.encoded,
             features=self.features,
             training=training,
             static_shapes=self.jit_compile,

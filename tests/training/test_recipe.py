@@ -7,8 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import glyphtf
-from glyphtf import Corpus, InputError, data, splits
+from glyphtf import Corpus, InputError
 from glyphtf.architectures import ARCHITECTURES, DEFAULT
+from glyphtf.training import pipelines, splits
 
 QUICK = {"architecture": "lookup", "max_length": 2, "batch_size": 8}
 
@@ -126,7 +127,9 @@ def test_an_epoch_of_a_stream_has_each_training_row_once(monkeypatch):
 @settings(derandomize=True, deadline=None)
 @given(st.lists(st.integers(0, 5), min_size=1, max_size=80), st.floats(0, 1))
 def test_holdout_takes_a_share_of_each_label_but_never_all(labels, share):
-    kept, (rows, held, weights) = data.hold_out((range(len(labels)), labels, None), share, seed=0)
+    kept, (rows, held, weights) = pipelines.hold_out(
+        (range(len(labels)), labels, None), share, seed=0
+    )
     assert sorted(kept[0] + rows) == list(range(len(labels)))
     assert (held, weights) == ([labels[row] for row in rows], None)
     held = Counter(held)
@@ -138,4 +141,4 @@ def test_holdout_takes_a_share_of_each_label_but_never_all(labels, share):
 def test_holdout_takes_its_share_of_rows_whose_label_sets_are_all_different():
     random = np.random.default_rng(0)
     rows = [random.choice(50, 4, replace=False).tolist() for _ in range(2000)]
-    assert 180 <= len(data.hold_out((rows, rows), 0.1, seed=0)[1][0]) <= 220
+    assert 180 <= len(pipelines.hold_out((rows, rows), 0.1, seed=0)[1][0]) <= 220

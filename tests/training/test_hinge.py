@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from glyphtf.hinge import MARGIN, sigmoid_hinge, softmax_hinge
+from glyphtf.training.hinge import MARGIN, sigmoid_hinge, softmax_hinge
 
 
 def test_the_loss_is_zero_beyond_the_margin_and_squared_within_it():

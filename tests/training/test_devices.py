@@ -10,9 +10,9 @@ import pytest
 import tensorflow as tf
 
 import glyphtf
-from glyphtf import devices
 from glyphtf.architectures import ARCHITECTURES
 from glyphtf.text import as_strings, code_points
+from glyphtf.training import devices
 
 
 @pytest.mark.parametrize("name", ARCHITECTURES)

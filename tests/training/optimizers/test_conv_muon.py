@@ -1,7 +1,7 @@
 import keras
 import numpy as np
 
-from glyphtf.optimizers.conv_muon import ConvMuon
+from glyphtf.training.optimizers.conv_muon import ConvMuon
 
 
 def test_a_kernel_moves_as_keras_muon_moves_its_matrix():

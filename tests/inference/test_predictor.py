@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from glyphtf.data import prediction_batch_size
 from glyphtf.labels import LabelSet
 from glyphtf.layers.character_table import changing_weights
 from glyphtf.limits import MAX_LABELS
 from glyphtf.models.inference import character_layers
 from glyphtf.text import as_strings, code_points
+from glyphtf.training.pipelines import prediction_batch_size
 
 TEXTS = ["足球比赛", "淸刋𠮷", "", "\U0010ffff국회"]
 

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from glyphtf.optimizers.table_adam import TableAdam
+from glyphtf.training.optimizers.table_adam import TableAdam
 
 ROWS = np.array([3, 1, 3], "int32")
 VALUES = np.array([[1, -2], [0.5, 0], [2, 1]], "float32")

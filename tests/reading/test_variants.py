@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from glyphtf.variants import fold_table, variant_pairs
+from glyphtf.reading.variants import fold_table, variant_pairs
 
 
 def folded(text):

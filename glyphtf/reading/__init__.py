@@ -1,0 +1,1 @@
+"""Disguises undone: one file for each kind, and one decoder."""

@@ -1,0 +1,1 @@
+"""Saved models: opening them, and bringing older formats up to date."""
