@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from glyphtf.errors import InputError
 from glyphtf.files import check_writable, replacing
-from mediawiki_dump import table_columns, table_rows, unquote
+from papers.mediawiki_dump import table_columns, table_rows, unquote
 
 ARTICLE, CATEGORY = b"0", b"14"  # MediaWiki's namespaces
 SPLITS = ("train", "val", "test")

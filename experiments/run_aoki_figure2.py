@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import aoki_runs
-import unihan
-from aoki_latents import Space, read_radicals, save_in_greys
-from aoki_runs import EMBEDDINGS, Runs
+from assets import unihan
 from glyphtf.analysis import plots
 from harness import run
+from papers import aoki_runs
+from papers.aoki_latents import Space, read_radicals, save_in_greys
+from papers.aoki_runs import EMBEDDINGS, Runs
 
 CHARACTERS = "迫追綱縄"
 

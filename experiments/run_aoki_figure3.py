@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-import aoki_runs
-from aoki_runs import BETA, GAMMA, Cell, Runs
 from glyphtf.analysis import plots
 from harness import markdown_table, run
+from papers import aoki_runs
+from papers.aoki_runs import BETA, GAMMA, Cell, Runs
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-import aoki_runs
-from aoki_runs import Cell, Runs, summary
 from harness import markdown_table, run
+from papers import aoki_runs
+from papers.aoki_runs import Cell, Runs, summary
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -5,9 +5,9 @@ Run it again after an interruption and it goes on where it stopped.
 
 from collections.abc import Sequence
 
-import aoki_runs
-from aoki_runs import EMBEDDINGS, Cell, Runs, summary
 from harness import markdown_table, run
+from papers import aoki_runs
+from papers.aoki_runs import EMBEDDINGS, Cell, Runs, summary
 
 AUGMENTATIONS = {"plain": None, "WT": "wildcard", "SSA": "ssa"}
 REPEATED = (Cell("gdce", None), Cell("gdce", "ssa"))

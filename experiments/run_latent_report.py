@@ -7,13 +7,13 @@ from typing import cast
 import numpy as np
 from scipy.stats import wilcoxon
 
-import aoki_runs
-import unihan
-from aoki_latents import Space, read_radicals, save_in_greys
-from aoki_runs import EMBEDDINGS, Runs
+from assets import unihan
 from glyphtf.analysis import latents, plots
 from glyphtf.models.autoencoder import BetaVAE
 from harness import markdown_table, run
+from papers import aoki_runs
+from papers.aoki_latents import Space, read_radicals, save_in_greys
+from papers.aoki_runs import EMBEDDINGS, Runs
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

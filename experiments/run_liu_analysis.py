@@ -10,13 +10,12 @@ from pathlib import Path
 
 import numpy as np
 
-import liu_figures
-import liu_runs
 from glyphtf.analysis.slices import character_frequencies
 from glyphtf.errors import InputError
 from glyphtf.text import normalize
 from harness import RUNS, markdown_table, paired_p_value, run, write_block
-from liu_runs import Runs
+from papers import liu_figures, liu_runs
+from papers.liu_runs import Runs
 
 MODELS = ("lookup", "visual")
 PARTS = ("table3", "table4", "figure2", "figure4", "figure5", "figure6")

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
-import liu_runs
-from baselines import SVM
+from benchmarks.baselines import SVM
 from harness import ROOT, RUNS, DataSet, cached, markdown_table, paired_p_value, run, write_block
-from liu_runs import LANGUAGES, MODELS, Runs
+from papers import liu_runs
+from papers.liu_runs import LANGUAGES, MODELS, Runs
 
 # We have no figures for the paper's `late`, which it reports as best in every language.
 PAPER = {

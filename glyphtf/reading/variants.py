@@ -1,6 +1,6 @@
 """Variant forms of one character: traditional, simplified, Japanese and radical forms.
 
-The groups come from Unicode's data; experiments/make_variants.py writes them.
+The groups come from Unicode's data; experiments/make_asset.py variants writes them.
 """
 
 from functools import cache

@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-import aoki_runs
 from glyphtf import InputError
+from papers import aoki_runs
 
 
 @pytest.fixture

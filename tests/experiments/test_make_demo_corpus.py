@@ -1,4 +1,4 @@
-from make_demo_corpus import LOCALES, rows
+from assets.demo_corpus import LOCALES, rows
 
 
 def test_translations_of_an_emoji_share_a_split(tmp_path):

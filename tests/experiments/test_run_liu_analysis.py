@@ -2,9 +2,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-import liu_figures
-import liu_runs
 import run_liu_analysis
+from papers import liu_figures, liu_runs
 
 
 @pytest.mark.filterwarnings("error:Glyph")

@@ -5,10 +5,10 @@ import threading
 import pytest
 
 import glyphtf
-import liu_runs
 import run_table5
 from glyphtf import InputError
 from harness import paired_p_value
+from papers import liu_runs
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import pytest
 import tensorflow as tf
 
 import glyphtf
-from benchmark_visual import glyphs_of, plain_visual
+from benchmarks.visual import glyphs_of, plain_visual
 from glyphtf.text import as_strings, code_points
 
 

@@ -13,7 +13,7 @@ LOCALES = ("zh", "zh_Hant", "ja", "ko")
 # Skin tones and hair are not pictures, and CLDR's annotations name only a handful of flags.
 SKIPPED_GROUPS = {"Component", "Flags"}
 TEST_ONE_IN = 5
-ASSETS = Path(__file__).resolve().parent.parent / "glyphtf" / "assets"
+ASSETS = Path(__file__).resolve().parents[2] / "glyphtf" / "assets"
 
 
 def emoji_groups(path: Path) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """Train our models, the SVM and fastText on the same splits; compare accuracy and cost.
 
-    python experiments/benchmark_accuracy.py --data data --page docs/benchmarks.md
+    python experiments/run_benchmark.py accuracy --data data --page docs/benchmarks.md
 
 Each folder in --data holds train, val and test as TSV; any `test_*` beside them is a disguised copy
 of the test texts. Needs the `benchmark` extra. A finished cell is kept in --runs and not repeated.
@@ -25,7 +25,7 @@ from sklearn.metrics import f1_score
 from sklearn.preprocessing import MultiLabelBinarizer
 
 import glyphtf
-from baselines import SVM, FastText
+from benchmarks.baselines import SVM, FastText
 from glyphtf.corpus import Corpus
 from glyphtf.errors import InputError
 from harness import RUNS, DataSet, cached, load_data_set, machine, markdown_table, run, write_block

@@ -11,9 +11,15 @@ from pathlib import Path
 
 from scipy.cluster.hierarchy import DisjointSet
 
-from unihan import DEFAULT_FOLDER, Unihan, read_equivalent_ideographs, read_unihan, referenced
+from assets.unihan import (
+    DEFAULT_FOLDER,
+    Unihan,
+    read_equivalent_ideographs,
+    read_unihan,
+    referenced,
+)
 
-ASSET = Path(__file__).parents[1] / "glyphtf" / "assets" / "variants.txt"
+ASSET = Path(__file__).parents[2] / "glyphtf" / "assets" / "variants.txt"
 
 
 def same_character(unihan: Unihan, radicals: dict[int, int]) -> Iterator[tuple[int, int]]:

@@ -9,11 +9,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from PIL import Image
 
-from aoki_runs import Runs
+from assets.unihan import read_unihan
 from glyphtf import gdce
 from glyphtf.analysis import latents, plots
 from glyphtf.models.autoencoder import GLYPH_SIZE
-from unihan import read_unihan
+from papers.aoki_runs import Runs
 
 SIGMAS = np.linspace(-2, 2, 7)
 _BEFORE_KANGXI_RADICALS = 0x2EFF

@@ -15,11 +15,11 @@ import keras
 import numpy as np
 import tensorflow as tf
 
+from assets.unihan import DEFAULT_FOLDER, Unihan, read_unihan, referenced
 from glyphtf.glyphs import FontSet
 from glyphtf.models.glyph_encoder import GLYPH_SIZE, VECTOR_SIZE, glyph_encoder
-from unihan import DEFAULT_FOLDER, Unihan, read_unihan, referenced
 
-ASSET = Path(__file__).parents[1] / "glyphtf" / "assets" / "glyph_encoder.npz"
+ASSET = Path(__file__).parents[2] / "glyphtf" / "assets" / "glyph_encoder.npz"
 BATCH = 256
 SHARPNESS = 12.0  # cosines to logits
 # Most look-alikes share their main (phonetic) component and differ in the radical.

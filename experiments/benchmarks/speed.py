@@ -1,6 +1,6 @@
 """Time every architecture's training and prediction beside the SVM pipeline and fastText.
 
-    python experiments/benchmark_speed.py --titles data/thucnews --articles data/livedoor_bodies
+    python experiments/run_benchmark.py speed --titles data/thucnews --articles data/livedoor_bodies
 
 Each folder holds train, val and test as TSV. Needs the `benchmark` extra and an idle machine.
 """
@@ -23,7 +23,7 @@ import keras
 import tensorflow as tf
 
 import glyphtf
-from baselines import SVM, FastText
+from benchmarks.baselines import SVM, FastText
 from glyphtf.architectures import ARCHITECTURES, DEFAULT
 from glyphtf.corpus import Corpus, read_lines
 from harness import DataSet, load_data_set, machine, markdown_table, run, write_block

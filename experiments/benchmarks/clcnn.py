@@ -9,13 +9,13 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-import aoki_runs
 import glyphtf
 from glyphtf import gdce
 from glyphtf.layers import SSA, GlyphRender
 from glyphtf.models.autoencoder import GLYPH_SIZE
 from glyphtf.text import as_strings, code_points
 from harness import DataSet, machine, markdown_table, medians, run, stepper, write_block
+from papers import aoki_runs
 
 _TITLE, _DOCUMENT = 80, 2000
 

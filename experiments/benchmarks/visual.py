@@ -10,11 +10,11 @@ import keras
 import tensorflow as tf
 
 import glyphtf
-import liu_runs
 from glyphtf.layers import GlyphRender
 from glyphtf.models import liu
 from glyphtf.text import as_strings, code_points
 from harness import REPEATS, DataSet, machine, markdown_table, medians, run, stepper, write_block
+from papers import liu_runs
 
 _BATCH, _EXPORT_BATCH = 400, 1024
 

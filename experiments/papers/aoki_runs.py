@@ -12,12 +12,12 @@ import keras
 import numpy as np
 
 import glyphtf
-import livedoor
 from glyphtf import gdce
 from glyphtf.files import replacing
 from glyphtf.glyphs import FontSet
 from glyphtf.models.autoencoder import CAE, Autoencoder, BetaVAE
 from harness import RUNS, DataSet, cached, correct, load_data_set, write_block
+from papers import livedoor
 
 BETA, GAMMA = 8.0, 2.0
 EMBEDDINGS = {"shipped": "shipped GDCE", "gdce": "GDCE", "cae": "CAE"}

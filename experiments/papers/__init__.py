@@ -1,0 +1,1 @@
+"""Data and trained models that the papers' `run_*` scripts share."""
