@@ -1,33 +1,62 @@
-"""Classify Chinese, Japanese and Korean text by the shapes of its characters."""
+"""Classify Chinese, Japanese and Korean text by the shapes and sounds of its characters.
 
+Each name is imported on first use, so that what needs no TensorFlow does not wait for it.
+"""
+
+from importlib import import_module
 from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
 
 from glyphtf._startup import import_tensorflow_quietly
 from glyphtf.errors import InputError
+from glyphtf.storage.registration import register_with_keras
 
-__all__ = ["InputError", "layers", "models"]
-
-# Importing registers every class, which `keras.saving.load_model` relies on. The layers and the
-# networks also run on a JAX host without TensorFlow.
-if find_spec("tensorflow"):
-    import_tensorflow_quietly()
-
-    from glyphtf import gdce, pretrained
+if TYPE_CHECKING:
+    from glyphtf import gdce, layers, models, pretrained
     from glyphtf.analysis.tensorboard import TensorBoard
     from glyphtf.classifier import TextClassifier
     from glyphtf.corpus import Corpus, read_corpus
     from glyphtf.storage.loading import load_model
     from glyphtf.training.recipe import train
 
-    __all__ += [
-        "Corpus",
-        "TensorBoard",
-        "TextClassifier",
-        "gdce",
-        "load_model",
-        "pretrained",
-        "read_corpus",
-        "train",
-    ]
+__all__ = [
+    "Corpus",
+    "InputError",
+    "TensorBoard",
+    "TextClassifier",
+    "gdce",
+    "layers",
+    "load_model",
+    "models",
+    "pretrained",
+    "read_corpus",
+    "train",
+]
 
-from glyphtf import layers, models
+_DEFINED_IN = {
+    "Corpus": "corpus",
+    "TensorBoard": "analysis.tensorboard",
+    "TextClassifier": "classifier",
+    "load_model": "storage.loading",
+    "read_corpus": "corpus",
+    "train": "training.recipe",
+}
+_WITHOUT_TENSORFLOW = ("architectures", "corpus", "glyphs", "pretrained")
+
+
+def __getattr__(name: str) -> Any:
+    module = _DEFINED_IN.get(name, name)
+    if name.startswith("_") or not find_spec(f"glyphtf.{module}"):
+        raise AttributeError(f"module 'glyphtf' has no attribute {name!r}")
+    # The layers and the networks also run on a JAX host without TensorFlow.
+    if module not in _WITHOUT_TENSORFLOW and find_spec("tensorflow"):
+        import_tensorflow_quietly()
+    imported = import_module(f"glyphtf.{module}")
+    return getattr(imported, name) if name in _DEFINED_IN else imported
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+register_with_keras()

@@ -2,29 +2,37 @@
 
 import inspect
 from collections.abc import Iterable
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-from glyphtf.architectures import clcnn, liu, ngram
-from glyphtf.architectures.base import Architecture
 from glyphtf.errors import InputError
+
+if TYPE_CHECKING:
+    from glyphtf.architectures.base import Architecture
 
 DEFAULT = "hybrid"
 
-ARCHITECTURES: dict[str, Architecture] = {
-    "hybrid": ngram.HYBRID,
-    "ngram": ngram.NGRAM,
-    "lookup": liu.LOOKUP,
-    "visual": liu.VISUAL,
-    "early": liu.EARLY,
-    "late": liu.LATE,
-    "fallback": liu.FALLBACK,
-    "clcnn": clcnn.CLCNN,
+ARCHITECTURES = {
+    "hybrid": "ngram",
+    "ngram": "ngram",
+    "lookup": "liu",
+    "visual": "liu",
+    "early": "liu",
+    "late": "liu",
+    "fallback": "liu",
+    "clcnn": "clcnn",
 }
+"""Each name, and the module that defines it in capitals. Listing them needs no TensorFlow."""
 
 
-def get(name: str) -> Architecture:
+def check_name(name: str) -> None:
     if name not in ARCHITECTURES:
         raise InputError(f"Unknown architecture {name!r}. Choose from {', '.join(ARCHITECTURES)}.")
-    return ARCHITECTURES[name]
+
+
+def get(name: str) -> "Architecture":
+    check_name(name)
+    return getattr(import_module(f"{__name__}.{ARCHITECTURES[name]}"), name.upper())
 
 
 def check_options(name: str, options: Iterable[str]) -> None:

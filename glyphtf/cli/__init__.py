@@ -1,17 +1,23 @@
-"""The `glyphtf` command."""
+"""The `glyphtf` command.
+
+A command imports TensorFlow, pandas and the like inside its function, after checking its
+arguments, so that help, usage errors and ONNX predictions start at once.
+"""
 
 import io
 import logging
 import sys
 from typing import NoReturn
 
-import tensorflow as tf
 import typer
 
 from glyphtf.cli import demo, explain, export, inspect, predict, similar, test, train
 from glyphtf.cli.common import err
 from glyphtf.cli.terminal import printable
 from glyphtf.errors import InputError
+
+# A full memory or disk, and a file that is too large. By name, as TensorFlow may not be loaded.
+_TENSORFLOW_OUT_OF_ROOM = ("ResourceExhaustedError", "OutOfRangeError")
 
 app = typer.Typer(
     help="Classify Chinese, Japanese and Korean text by the shapes of its characters.",
@@ -45,16 +51,18 @@ def main(arguments: list[str] | None = None) -> None:
     logger = logging.getLogger("glyphtf")
     logger.handlers, logger.propagate = [_ToStderr()], False
     logger.setLevel(logging.INFO)
-    logging.getLogger("tensorflow").setLevel(logging.ERROR)
+    logging.getLogger("tensorflow").addFilter(lambda record: record.levelno >= logging.ERROR)
     try:
         app(arguments, prog_name="glyphtf")
     except (InputError, OSError) as error:
         _fail(str(error))
     except MemoryError:
         _fail("Out of memory. Use smaller files, as shards, or a smaller --batch-size.")
-    except (tf.errors.ResourceExhaustedError, tf.errors.OutOfRangeError) as error:
-        # TensorFlow's names for a full memory, a full disk and a file that is too large.
-        _fail(f"Out of memory or disk space: {error.message.strip().splitlines()[0][-300:]}")
+    except Exception as error:
+        if type(error).__name__ not in _TENSORFLOW_OUT_OF_ROOM:
+            raise
+        reason = getattr(error, "message", "").strip().partition("\n")[0][-300:]
+        _fail(f"Out of memory or disk space: {reason}")
 
 
 def _fail(message: str) -> NoReturn:

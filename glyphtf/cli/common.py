@@ -1,14 +1,13 @@
 """Options, consoles and helpers that the commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from rich.console import Console
 
-from glyphtf.storage.loading import load_model
-
-__all__ = ["load_model"]
+from glyphtf._startup import import_tensorflow_quietly
+from glyphtf.storage.paths import check_model_path
 
 # Markup is off because users' texts and labels pass through these.
 out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
@@ -36,3 +35,12 @@ Fonts = Annotated[
 Face = Annotated[
     str | None, typer.Option(help="JP, KR, SC, TC or HK. Follows the script by default.")
 ]
+
+
+def load_model(path: Path) -> Any:
+    """Open a `.keras` file. A wrong path is refused before TensorFlow is loaded."""
+    check_model_path(path)
+    import_tensorflow_quietly()
+    from glyphtf.storage import loading
+
+    return loading.load_model(path)

@@ -12,7 +12,6 @@ from glyphtf.cli.export import export
 from glyphtf.cli.predict import predict
 from glyphtf.cli.test import test
 from glyphtf.cli.train import train
-from glyphtf.corpus import demo_corpus
 
 _TEXTS = ["熊猫", "貓頭鷹", "ラーメン", "新幹線", "축구공", "웃는 얼굴"]
 
@@ -25,6 +24,8 @@ def demo(
     """Train, test, predict and export on the built-in corpus of emoji names."""
     if directory and directory.exists() and (directory.is_file() or any(directory.iterdir())):
         raise typer.BadParameter(f"{directory} is not an empty folder.")
+    from glyphtf.corpus import demo_corpus
+
     with tempfile.TemporaryDirectory() as temporary:
         folder = directory or Path(temporary)
         folder.mkdir(parents=True, exist_ok=True)

@@ -2,18 +2,19 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.text import Text
 
-from glyphtf.analysis import explanations
-from glyphtf.analysis.explanations import Explanation
 from glyphtf.cli import common
 from glyphtf.cli.common import err, out
 from glyphtf.cli.terminal import printable, table
 from glyphtf.errors import InputError
 from glyphtf.files import check_writable
+
+if TYPE_CHECKING:
+    from glyphtf.analysis.explanations import Explanation
 
 
 def explain(
@@ -31,7 +32,7 @@ def explain(
         check_writable(png)
     if text == "-":
         text = sys.stdin.buffer.read().decode("utf-8-sig", "replace").rstrip("\r\n")
-    explanation = explanations.explain(common.load_model(model), text, label)
+    explanation = common.load_model(model).explain(text, label)
     out.print(f"{printable(str(explanation.label))}  {explanation.probability:.4f}")
     out.print(_shaded(explanation))
     out.print(table(_strongest(explanation)))
@@ -39,14 +40,13 @@ def explain(
     if examined < len(explanation.text):
         err.print(f"Examined {examined:,} of {len(explanation.text):,} characters.")
     if png:
-        # Imported late: Matplotlib would slow the start of every other command.
         from glyphtf.analysis.plots import draw_explanation
 
         draw_explanation(explanation, png)
         err.print(f"Wrote {png}.")
 
 
-def _shaded(explanation: Explanation) -> Text:
+def _shaded(explanation: "Explanation") -> Text:
     """The examined text on red where it speaks for the label, and on blue where against."""
     limit = abs(explanation.weights).max(initial=0) or 1
     shaded, end = Text(), 0
@@ -61,7 +61,7 @@ def _shaded(explanation: Explanation) -> Text:
     return shaded.append("" if end == len(explanation.text) else " …")
 
 
-def _strongest(explanation: Explanation) -> list[list[str]]:
+def _strongest(explanation: "Explanation") -> list[list[str]]:
     rows = [["Character", "Position", "Weight", "Main half"]]
     for at in explanation.strongest():
         character = explanation.text[at]

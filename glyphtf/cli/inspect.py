@@ -2,11 +2,10 @@
 
 import json
 
+from glyphtf._startup import import_tensorflow_quietly
 from glyphtf.cli import common
 from glyphtf.cli.common import out
 from glyphtf.cli.terminal import printable
-from glyphtf.corpus import read_corpus
-from glyphtf.corpus.summary import summarize
 
 _SHOWN = 50
 
@@ -22,6 +21,8 @@ def inspect(
     label_separator: common.LabelSeparator = None,
 ) -> None:
     """Show how a file is read: examples, labels, lengths and font coverage."""
+    from glyphtf.corpus import read_corpus
+
     corpus = read_corpus(
         data,
         text_column=text_column,
@@ -29,6 +30,9 @@ def inspect(
         encoding=encoding,
         label_separator=label_separator,
     )
+    import_tensorflow_quietly()
+    from glyphtf.corpus.summary import summarize
+
     summary = summarize(corpus, fonts, face)
     if as_json:
         print(json.dumps(summary, ensure_ascii=False))

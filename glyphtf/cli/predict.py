@@ -12,14 +12,6 @@ import typer
 
 from glyphtf.cli import common
 from glyphtf.cli.terminal import printable
-from glyphtf.corpus import (
-    add_predictions,
-    check_table_path,
-    corpus_files,
-    read_lines,
-    read_table,
-    write_table,
-)
 from glyphtf.errors import InputError
 
 Answers = list[list[tuple[Any, float]]]
@@ -41,6 +33,15 @@ def predict(
     """Print a label and its probability for each line or row."""
     if file == "-" and (text_column or output):
         raise typer.BadParameter("--text-column and --output need a FILE that holds a table.")
+    from glyphtf.corpus import (
+        add_predictions,
+        check_table_path,
+        corpus_files,
+        read_lines,
+        read_table,
+        write_table,
+    )
+
     if output:
         check_table_path(output)
         # Only the table is written back, without other sheets, formulas or formats.

@@ -5,11 +5,8 @@ from typing import Annotated
 
 import typer
 
-from glyphtf import pretrained
-from glyphtf.analysis.neighbours import nearest
 from glyphtf.cli import common
 from glyphtf.errors import InputError
-from glyphtf.glyphs import FontSet
 
 
 def similar(
@@ -25,8 +22,14 @@ def similar(
     if model and (fonts or face):
         raise InputError("A model carries its own glyphs. Drop --font and --face, or --model.")
     if model:
-        neighbours = nearest(common.load_model(model), character, k)
+        classifier = common.load_model(model)
+        from glyphtf.analysis.neighbours import nearest
+
+        neighbours = nearest(classifier, character, k)
     else:
+        from glyphtf import pretrained
+        from glyphtf.glyphs import FontSet
+
         neighbours = pretrained.similar(
             character, k, FontSet(fonts, face) if fonts or face else None
         )

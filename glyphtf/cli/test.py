@@ -9,7 +9,6 @@ import typer
 from glyphtf.cli import common
 from glyphtf.cli.common import err, out
 from glyphtf.cli.terminal import printable, table
-from glyphtf.corpus import read_corpus
 from glyphtf.errors import InputError
 from glyphtf.files import check_writable
 
@@ -27,14 +26,12 @@ def test(
     label_separator: common.LabelSeparator = None,
 ) -> None:
     """Score a model: overall, by label, and on rare, unseen and look-alike characters."""
-    # Imported late: scikit-learn would slow the start of every other command.
-    from glyphtf.analysis.evaluation import evaluate
-    from glyphtf.analysis.report import write_report
-
     if report:
         if report.suffix.lower() not in (".html", ".htm"):
             raise InputError(f"The report is a web page. End the name {report} in .html.")
         check_writable(report)
+    from glyphtf.corpus import read_corpus
+
     corpus = read_corpus(
         data,
         text_column=text_column,
@@ -43,7 +40,11 @@ def test(
         label_separator=label_separator,
     )
     err.print(printable(corpus.description))
-    evaluation = evaluate(common.load_model(model), corpus.texts, corpus.labels)
+    classifier = common.load_model(model)
+    from glyphtf.analysis.evaluation import evaluate
+    from glyphtf.analysis.report import write_report
+
+    evaluation = evaluate(classifier, corpus.texts, corpus.labels)
     if warning := evaluation.warning():
         err.print(warning)
     if as_json:

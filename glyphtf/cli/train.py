@@ -8,14 +8,12 @@ from typing import Annotated, Any
 import typer
 
 from glyphtf import architectures
+from glyphtf._startup import import_tensorflow_quietly
 from glyphtf.cli import common
 from glyphtf.cli.common import err
-from glyphtf.cli.progress import ProgressBar
 from glyphtf.cli.terminal import printable
-from glyphtf.corpus import Corpus, corpus_files, read_corpus
 from glyphtf.errors import InputError
 from glyphtf.files import check_writable
-from glyphtf.training import devices, recipe
 
 # Files larger than this together are streamed, instead of being held in memory.
 _STREAMED_BYTES = 10_000_000
@@ -58,7 +56,12 @@ def train(
     if base and architecture:
         raise InputError("--from keeps the model's architecture. Drop --architecture.")
     check_writable(model)
-    architectures.get(architecture or architectures.DEFAULT)
+    architectures.check_name(architecture or architectures.DEFAULT)
+    import_tensorflow_quietly()
+    from glyphtf.cli.progress import ProgressBar
+    from glyphtf.corpus import Corpus, corpus_files, read_corpus
+    from glyphtf.training import devices, recipe
+
     strategy = devices.default_strategy()  # a cluster must form before any op runs
     is_chief = devices.is_chief(strategy)
 

@@ -9,18 +9,13 @@ import keras
 from glyphtf.classifier import TextClassifier
 from glyphtf.errors import InputError
 from glyphtf.files import FilePath
+from glyphtf.storage.paths import check_model_path
 
 
 def load_model(path: FilePath) -> TextClassifier:
     """Read a `.keras` file in Keras's safe mode, which runs no code from it."""
     path = Path(path)
-    expected = "Give the .keras file that `glyphtf train` or `model.save` wrote."
-    if not path.exists():
-        raise InputError(f"{path} does not exist. {expected}")
-    if path.is_dir():
-        raise InputError(f"{path} is a folder, such as a SavedModel export. {expected}")
-    if path.suffix != ".keras" or not zipfile.is_zipfile(path):
-        raise InputError(f"{path} is truncated or is not a .keras model. {expected}")
+    check_model_path(path)
     try:
         model = keras.saving.load_model(path, safe_mode=True)
     except (ValueError, TypeError, KeyError, OSError, zipfile.BadZipFile, zlib.error) as error:

@@ -168,6 +168,7 @@ class TextTrainer(keras.Model):
 
     def compile_from_config(self, config: dict[str, Any]) -> None:
         # Keras would build the optimizer's slots, and then miss them in a finished model's file.
+        architectures.get(self.architecture)  # importing it registers its losses
         config = keras.saving.deserialize_keras_object(config)
         has_state = config.pop("has_optimizer_state")
         self.compile(**config)

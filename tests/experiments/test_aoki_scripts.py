@@ -36,7 +36,7 @@ def test_table3_trains_a_cell_once_and_figure3_reuses_it(options, tmp_path, monk
 
     folder = next(tmp_path.glob("aoki/*/livedoor_titles-*/*"))
     (folder / "gdce-none-8.0-2.0-false-seed0.json").write_text('{"test": 0.125}')
-    monkeypatch.delattr(glyphtf, "train")
+    monkeypatch.setattr(glyphtf, "train", None)
     run_aoki_figure3.main([*options, "--betas=8", "--gammas=2", f"--picture={tmp_path / '3.png'}"])
     assert f"| 2 | {accuracy} |\n| β (plain) | 8 | 12.50 |" in capsys.readouterr().out
 
