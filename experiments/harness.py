@@ -26,6 +26,7 @@ from glyphtf.files import replacing
 
 ROOT = Path(__file__).resolve().parent.parent
 RUNS = ROOT / "runs"
+ASSETS = ROOT / "glyphtf" / "assets"
 REPEATS = 5
 
 

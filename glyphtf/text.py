@@ -5,25 +5,33 @@ from typing import Any
 
 import keras
 import tensorflow as tf
-import tensorflow_text
 
 from glyphtf.errors import InputError
+from glyphtf.graph.branches import when
+from glyphtf.graph.normalizing import normalized
+from glyphtf.graph.vectors import ragged
 from glyphtf.limits import MAX_TEXT_BYTES
 
 STRINGS = tf.TensorSpec([None], tf.string)
 
 
 def code_points(texts: tf.Tensor) -> tf.RaggedTensor:
-    """Normalise a vector of UTF-8 strings and decode it to ragged int32 code points.
+    """Decode a vector of UTF-8 strings and normalise it, to ragged int32 code points.
 
     Normalising is Unicode's NFKC_Casefold, which also drops zero-width characters and variation
     selectors. NUL becomes a space, because 0 pads a batch.
     """
-    decoded = tf.raw_ops.UnicodeDecode(
-        input=tensorflow_text.case_fold_utf8(texts), input_encoding="UTF-8", Tsplits=tf.int32
+    return normalized(decoded(texts))
+
+
+def decoded(texts: tf.Tensor) -> tf.RaggedTensor:
+    """The raw code points. Python refuses a text over the limit; an export reads up to it."""
+    too_long = tf.strings.length(texts) > MAX_TEXT_BYTES
+    texts = when(
+        too_long, lambda texts: tf.strings.substr(texts, 0, MAX_TEXT_BYTES), [texts], texts
     )
-    points = tf.where(decoded.char_values == 0, ord(" "), decoded.char_values)
-    return tf.RaggedTensor.from_row_splits(points, decoded.row_splits, validate=False)
+    points = tf.raw_ops.UnicodeDecode(input=texts, input_encoding="UTF-8", Tsplits=tf.int32)
+    return ragged(points.char_values, points.row_splits)
 
 
 @keras.saving.register_keras_serializable("glyphtf")

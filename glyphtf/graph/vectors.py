@@ -1,0 +1,59 @@
+"""Texts of different lengths as flat vectors, so that one long text costs the others nothing."""
+
+from typing import Any
+
+import tensorflow as tf
+
+from glyphtf.graph.branches import when
+
+
+def ragged(values: tf.Tensor, splits: tf.Tensor) -> tf.RaggedTensor:
+    return tf.RaggedTensor.from_row_splits(values, splits, validate=False)
+
+
+def ranges(starts: tf.Tensor, limits: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    """Every `range(start, limit)` end to end, and where each begins, followed by the total."""
+    found = tf.raw_ops.RaggedRange(starts=starts, limits=limits, deltas=1, Tsplits=tf.int32)
+    return found.rt_dense_values, found.rt_nested_splits
+
+
+def truncated(texts: tf.RaggedTensor, length: int) -> tf.RaggedTensor:
+    """The first `length` values of each row."""
+
+    def cut(values: tf.Tensor, splits: tf.Tensor) -> list[tf.Tensor]:
+        kept, kept_splits = ranges(splits[:-1], tf.minimum(splits[1:], splits[:-1] + length))
+        return [tf.gather(values, kept), kept_splits]
+
+    whole = [texts.flat_values, texts.row_splits]
+    return ragged(*when(tf.size(texts.flat_values) > length, cut, whole, whole))
+
+
+def positions_of(chosen: tf.Tensor) -> tf.Tensor:
+    """Where a boolean vector is true, as int32."""
+    return tf.cast(tf.reshape(tf.where(chosen), [-1]), tf.int32)
+
+
+def select(chosen: tf.Tensor, *vectors: tf.Tensor) -> list[tf.Tensor]:
+    """`tf.boolean_mask` for several vectors, in fewer operations."""
+    at = tf.reshape(tf.where(chosen), [-1])
+    return [tf.gather(vector, at) for vector in vectors]
+
+
+def replaced(vector: tf.Tensor, at: tf.Tensor, values: tf.Tensor) -> tf.Tensor:
+    """`vector[at] = values`, for distinct positions."""
+    return tf.tensor_scatter_nd_update(vector, tf.expand_dims(at, 1), values)
+
+
+def previous(vector: tf.Tensor, first: Any = 0) -> tf.Tensor:
+    """Each position's left neighbour."""
+    return tf.concat([tf.constant([first], vector.dtype), vector], 0)[:-1]
+
+
+def following(vector: tf.Tensor, last: Any = 0) -> tf.Tensor:
+    """Each position's right neighbour."""
+    return tf.concat([vector, tf.constant([last], vector.dtype)], 0)[1:]
+
+
+def running_count(flags: tf.Tensor) -> tf.Tensor:
+    """How many of the flags are true up to and including each position."""
+    return tf.cumsum(tf.cast(flags, tf.int32))
