@@ -57,3 +57,8 @@ def following(vector: tf.Tensor, last: Any = 0) -> tf.Tensor:
 def running_count(flags: tf.Tensor) -> tf.Tensor:
     """How many of the flags are true up to and including each position."""
     return tf.cumsum(tf.cast(flags, tf.int32))
+
+
+def at_greatest(scores: tf.Tensor, values: tf.Tensor) -> tf.Tensor:
+    """For each column of two matrices, the value in the row of its greatest score. None is negative."""
+    return tf.reduce_max(tf.where(scores >= tf.reduce_max(scores, axis=0), values, 0), axis=0)

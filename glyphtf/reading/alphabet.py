@@ -1,0 +1,60 @@
+"""The characters that a reader knows, numbered from the commonest."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from scipy import sparse
+
+from glyphtf.reading.language_model import LanguageModel, spellings
+from glyphtf.reading.variants import CODE_POINT_LIMIT
+
+BOUNDARY = 0
+"""The symbol of the edge of a text, and of any character that the reader does not know."""
+
+
+class Alphabet:
+    """Symbols for code points, and the language model in terms of them.
+
+    Attributes:
+        characters: By symbol, its code point.
+        symbols: By code point, its symbol. Variant forms share one.
+    """
+
+    def __init__(self, model: LanguageModel, wanted: Iterable[np.ndarray]):
+        is_known = np.zeros(CODE_POINT_LIMIT, bool)
+        for points in model.boosts.row, model.boosts.col, *wanted:
+            is_known[points] = True
+        is_known[0] = False
+        known = np.flatnonzero(is_known)
+        commonest_first = known[np.argsort(-model.shares[known], kind="stable")]
+        self.characters = np.concatenate([[0], commonest_first]).astype("int32")
+        numbers = np.zeros(CODE_POINT_LIMIT, "int32")
+        numbers[self.characters] = np.arange(len(self))
+        self.symbols = numbers[spellings()]
+
+        self.shares, self.weights = model.shares[self.characters], model.weights[self.characters]
+        self.pairs = self.symbols[model.boosts.row], self.symbols[model.boosts.col]
+        self.pair_shares, self.pair_boosts = model.pair_shares, model.boosts.data
+        self._excess = sparse.csr_array((self.pair_boosts - 1, self.pairs), (len(self), len(self)))
+
+    def __len__(self) -> int:
+        return len(self.characters)
+
+    def boosts(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        return 1 + self._excess[first, second] if len(first) else np.ones(0)
+
+
+def best_of_each_row(
+    table: sparse.csr_array, ranks: np.ndarray, count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The columns and values, both [rows, count], of each row's cells of highest rank; then zeros."""
+    rows = np.repeat(np.arange(table.shape[0]), np.diff(table.indptr))
+    # One sort by row and then by rank: the fraction falls as the rank rises.
+    order = np.argsort(rows + 0.5 - np.log(ranks + 1e-30) / 1000)
+    places = np.arange(len(order)) - table.indptr[rows]
+    is_kept = places < count
+    cells, kept = (rows[is_kept], places[is_kept]), order[is_kept]
+    columns = np.zeros((table.shape[0], count), "int32")
+    values = np.zeros((table.shape[0], count))
+    columns[cells], values[cells] = table.indices[kept], table.data[kept]
+    return columns, values

@@ -1,0 +1,15 @@
+"""Cyrillic, Greek and other letters in Latin words: frее with a Cyrillic е."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from glyphtf.reading import shipped
+from glyphtf.reading.kinds.base import Disguise, Setting, Swaps
+
+LANGUAGES = None
+
+
+def disguises(setting: Setting) -> Iterator[Disguise]:
+    typed, meant = shipped.table("latin_confusables").T
+    yield Swaps(typed, meant, np.full(len(typed), 0.4))

@@ -1,0 +1,19 @@
+"""Symbols, digits and emoji put between characters: 加★微1信."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from glyphtf.reading import scripts
+from glyphtf.reading.kinds.base import Disguise, Fillers, Setting, points_of
+
+LANGUAGES = None
+
+
+def disguises(setting: Setting) -> Iterator[Disguise]:
+    marks = scripts.marks()
+    yield Fillers(marks, np.full(len(marks), 0.35 / len(marks)))
+    # What a keyboard or an input method offers first is used most.
+    at_hand = np.concatenate([marks[marks < 128], points_of("、。·・…★☆♥♡♪※◆◇■□●○△▲")])
+    yield Fillers(at_hand, np.full(len(at_hand), 0.5 / len(at_hand)))
+    yield Fillers(points_of("0"), np.array([0.15]))  # all digits are spelled 0

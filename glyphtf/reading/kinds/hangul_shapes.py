@@ -1,0 +1,22 @@
+"""Hangul syllables that look alike although their letters differ: 댕댕이 for 멍멍이."""
+
+from collections.abc import Iterator
+
+from glyphtf.reading.hangul import FINALS
+from glyphtf.reading.kinds.base import Disguise, Setting, both_ways
+
+LANGUAGES = ("ko",)
+
+# These look alike above any final.
+_OPEN = "대머 귀커 파과 피끠 비네 며띠 거지 겨저 고끄 포쪼 교꼬"
+_WHOLE = "유윾 위읶 우윽 의익 왕앟 김숲 장튽"
+
+
+def disguises(setting: Setting) -> Iterator[Disguise]:
+    if setting.glyphs:
+        pairs = [
+            chr(ord(first) + final) + chr(ord(second) + final)
+            for first, second in _OPEN.split()
+            for final in range(len(FINALS))
+        ]
+        yield both_ways(" ".join([*pairs, _WHOLE]), 0.1)

@@ -1,0 +1,81 @@
+"""The reader: typed characters to those that were probably meant, in the graph.
+
+A gate picks the stretches that look disguised. In those, each step undoes one form of disguise:
+masks, fillers, split characters, romanised syllables, and last the swaps.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import tensorflow as tf
+
+from glyphtf.graph import vectors
+from glyphtf.graph.branches import when
+from glyphtf.reading.alphabet import BOUNDARY
+from glyphtf.reading.steps import gate
+from glyphtf.reading.steps.base import DROPPED, Changes, Knowledge
+from glyphtf.reading.steps.decoder import decode
+from glyphtf.reading.steps.fillers import drop_fillers
+from glyphtf.reading.steps.joins import Join
+from glyphtf.reading.steps.masks import unmask
+from glyphtf.reading.steps.syllables import Syllables
+from glyphtf.reading.tables import Tables
+
+Step = Callable[[Knowledge, tf.Tensor], Changes]
+
+
+class Reading(NamedTuple):
+    """The positions that were read as something else, in order."""
+
+    at: tf.Tensor
+    meant: tf.Tensor
+    """A code point, or 0 for a character that is dropped or has joined the one before it."""
+    probabilities: tf.Tensor
+
+
+class Reader:
+    """Call it on code points in which each text follows a `MARK`."""
+
+    def __init__(self, tables: Tables):
+        self.tables = tables
+        self._knowledge = knowledge = Knowledge(tables)
+        self._steps: list[Step] = [unmask] if tables.mask_odds.any() else []
+        self._steps.append(drop_fillers)
+        if len(tables.join_keys):
+            self._steps += [Join(knowledge)] * 2
+        if len(tables.syllable_keys):
+            self._steps.append(Syllables(knowledge))
+        self._steps.append(decode)
+
+    def __call__(self, points: tf.Tensor) -> Reading:
+        symbols = self._knowledge.look_up("symbols", points)
+        odds = gate.suspicion(self._knowledge, symbols)
+        is_seed = odds > self._knowledge.settings.seed_odds
+        return Reading(*when(is_seed, self._look_closer, [symbols, odds], _nothing()))
+
+    def _look_closer(self, symbols: tf.Tensor, odds: tf.Tensor) -> list[tf.Tensor]:
+        is_suspect = gate.suspects(self._knowledge, symbols, odds)
+        return when(is_suspect, self._read, [symbols, is_suspect], _nothing())
+
+    def _read(self, symbols: tf.Tensor, is_suspect: tf.Tensor) -> list[tf.Tensor]:
+        # The stretches go end to end, each after a boundary in place of the character before it.
+        places = vectors.positions_of(is_suspect | vectors.following(is_suspect, False))
+        typed = tf.gather(tf.where(is_suspect, symbols, BOUNDARY), places)
+
+        meant, probabilities = typed, tf.ones_like(typed, tf.float32)
+        for step in self._steps:
+            remaining = vectors.positions_of(meant > DROPPED)
+            changes = step(self._knowledge, tf.gather(meant, remaining))
+            at = tf.gather(remaining, changes.at)
+            meant = vectors.replaced(meant, at, changes.symbols)
+            surer = tf.gather(probabilities, at) * changes.probabilities
+            probabilities = vectors.replaced(probabilities, at, surer)
+
+        changed = vectors.select(tf.not_equal(meant, typed), places, meant, probabilities)
+        places, meant, probabilities = changed
+        characters = self._knowledge.look_up("characters", tf.maximum(meant, BOUNDARY))
+        return [places, characters, probabilities]
+
+
+def _nothing() -> list[tf.Tensor]:
+    return [tf.zeros([0], tf.int32), tf.zeros([0], tf.int32), tf.zeros([0])]

@@ -1,0 +1,74 @@
+"""Choose what each symbol stands for: a noisy channel, decoded by belief propagation.
+
+Each position has a few candidates with their odds, and the language model's boosts tie neighbours
+together. Messages pass a fixed number of steps each way, so all positions are read at once.
+"""
+
+import tensorflow as tf
+
+from glyphtf.graph import vectors
+from glyphtf.reading.steps.base import Changes, Knowledge
+
+# A position takes about two kilobytes. This many fit a processor's cache, and bound the memory.
+_AT_ONCE = 2048
+
+
+def decode(knowledge: Knowledge, symbols: tf.Tensor) -> Changes:
+    margin = int(knowledge.settings.rounds) + 1
+    padded = tf.pad(symbols, [[margin, margin]])
+
+    def read_part(start: tf.Tensor, best: tf.Tensor, sure: tf.Tensor) -> list[tf.Tensor]:
+        part = _likeliest(knowledge, padded[start : start + (_AT_ONCE + 2 * margin)])
+        best, sure = (tf.concat(pair, 0) for pair in zip([best, sure], part, strict=True))
+        return [start + _AT_ONCE, best, sure]
+
+    _, best, sure = tf.while_loop(
+        lambda start, *_: start < tf.size(symbols),
+        read_part,
+        [tf.constant(0), symbols[:0], tf.zeros([0])],
+        shape_invariants=[tf.TensorShape([]), tf.TensorShape([None]), tf.TensorShape([None])],
+        parallel_iterations=1,
+    )
+    at = vectors.positions_of(tf.not_equal(best, symbols))
+    return Changes(at, tf.gather(best, at), tf.gather(sure, at))
+
+
+def shortlist(
+    knowledge: Knowledge, left: tf.Tensor, symbols: tf.Tensor, right: tf.Tensor
+) -> tuple[tf.Tensor, tf.Tensor]:
+    """A few readings of each symbol and their odds, both [readings, symbols], itself first.
+
+    Each place on the list goes to whichever of its rivals fits the neighbours best, which takes
+    far less time than sorting them all.
+    """
+    # Positions are the last axis, along which the processor works on many at once.
+    rivals = tf.transpose(tf.cast(knowledge.look_up("candidates", symbols), tf.int32), [1, 2, 0])
+    odds = tf.transpose(tf.cast(knowledge.look_up("candidate_odds", symbols), tf.float32), [1, 2, 0])
+    scores = odds * knowledge.fit(left, rivals, right)
+    winners = vectors.at_greatest(scores, rivals)
+    winning_odds = tf.reduce_max(tf.where(tf.equal(rivals, winners), odds, 0.0), axis=0)
+    itself = tf.expand_dims(knowledge.look_up("first_readings", symbols), 0)
+    return tf.concat([itself, winners], 0), tf.pad(winning_odds, [[1, 0], [0, 0]], constant_values=1)
+
+
+def _likeliest(knowledge: Knowledge, symbols: tf.Tensor) -> list[tf.Tensor]:
+    """The best candidate and its probability, for all but a margin at each end."""
+    read_as = knowledge.look_up("first_readings", symbols)
+    candidates, odds = shortlist(knowledge, read_as[:-2], symbols[1:-1], read_as[2:])
+    boosts = knowledge.boost(tf.expand_dims(candidates[:, :-1], 1), tf.expand_dims(candidates[:, 1:], 0))
+
+    rounds = int(knowledge.settings.rounds)
+    from_left = from_right = odds
+    for step in range(1, rounds + 1):
+        # Each step loses the outermost position on its side.
+        last = step - 1
+        to_right = tf.reduce_sum(boosts[:, :, last:] * tf.expand_dims(from_left[:, :-1], 1), axis=0)
+        to_left = tf.reduce_sum(boosts[:, :, : -last or None] * tf.expand_dims(from_right[:, 1:], 0), axis=1)
+        from_left = _normalised(to_right * odds[:, step:])
+        from_right = _normalised(to_left * odds[:, :-step])
+    beliefs = _normalised(from_left[:, :-rounds] * to_left[:, rounds:])
+    return [vectors.at_greatest(beliefs, candidates[:, rounds:-rounds]), tf.reduce_max(beliefs, axis=0)]
+
+
+def _normalised(values: tf.Tensor) -> tf.Tensor:
+    return values * tf.math.reciprocal(tf.reduce_sum(values, axis=0))

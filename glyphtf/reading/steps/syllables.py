@@ -1,0 +1,58 @@
+"""Read Latin letters as romanised syllables, each of which then stands for one character.
+
+White space is gone by now, so a syllable is taken to begin at each consonant before a vowel.
+"""
+
+import numpy as np
+import tensorflow as tf
+
+from glyphtf.graph import vectors
+from glyphtf.graph.tables import constant, key_table
+from glyphtf.reading.steps.base import DROPPED, Changes, Knowledge, around, probability, supported
+
+LETTER_BASE = 27
+_LONGEST = 6  # zhuang
+_VOWELS = "aeiouv"
+
+
+class Syllables:
+    def __init__(self, knowledge: Knowledge):
+        keys = knowledge.arrays.syllable_keys.astype("int64")
+        self._entries = key_table(keys, np.arange(len(keys), dtype="int32"), default=-1)
+        self._begins = constant(_syllable_beginnings().ravel())
+        # Any letter past the longest syllable makes a key that no syllable has.
+        self._place_values = constant(LETTER_BASE ** np.arange(_LONGEST + 1))
+
+    def __call__(self, knowledge: Knowledge, symbols: tf.Tensor) -> Changes:
+        all_letters = knowledge.look_up("letters", symbols)
+        at = vectors.positions_of(all_letters > 0)
+        letters, (before, after) = tf.gather(all_letters, at), around(all_letters, at)
+        begins = tf.gather(self._begins, (before * LETTER_BASE + letters) * LETTER_BASE + after)
+        pieces = vectors.running_count(begins) - 1
+        words = vectors.running_count(before < 1) - 1
+        starts, words = vectors.select(begins, at, words)
+
+        places = tf.minimum(at - tf.gather(starts, pieces), _LONGEST)
+        digits = tf.cast(letters, tf.int64) * tf.gather(self._place_values, places)
+        entries = self._entries.lookup(tf.math.unsorted_segment_sum(digits, pieces, tf.size(starts)))
+        is_broken = tf.cast(entries < 0, tf.float32)
+        broken_in_word = tf.math.unsorted_segment_sum(is_broken, words, tf.size(starts))
+        odds = knowledge.look_up("syllable_odds", tf.maximum(entries, 0)) * (1 - is_broken)
+        odds *= knowledge.settings.broken_word_penalty ** tf.gather(broken_in_word, words)
+        odds = supported(knowledge, symbols, starts, odds, knowledge.settings.lone_syllable_prior)
+
+        # The syllables' symbols follow the characters'.
+        first_symbols = tf.gather(entries + len(knowledge.arrays.characters), pieces)
+        odds = tf.gather(odds, pieces)
+        new_symbols = tf.where(begins, first_symbols, DROPPED)
+        return Changes(*vectors.select(odds > 1, at, new_symbols, probability(odds)))
+
+
+def _syllable_beginnings() -> np.ndarray:
+    """[letter before, letter, letter after]: whether the middle one begins a syllable."""
+    names = np.array([" ", *map(chr, range(ord("a"), ord("z") + 1))])
+    before, letter, after = np.meshgrid(names, names, names, indexing="ij")
+    begins_digraph = np.isin(letter, list("zcs")) & (after == "h")
+    ends_digraph = np.isin(before, list("zcs")) & (letter == "h")
+    is_onset = ~np.isin(letter, list(_VOWELS)) & np.isin(after, list(_VOWELS))
+    return (before == " ") | begins_digraph | (is_onset & ~ends_digraph)

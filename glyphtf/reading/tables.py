@@ -1,0 +1,78 @@
+"""Everything that a reader looks up. It is saved with a model, so no release changes its answers."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Settings(NamedTuple):
+    """Each trades characters mended against clean ones changed, and was chosen on validation data."""
+
+    swap_rate: float = 0.3
+    """The share of characters taken to be swapped, where a text is disguised at all."""
+    seed_odds: float = 3.0
+    """The gate looks closer at a character that is this much likelier to be a disguise than not."""
+    most_odds: float = 150.0
+    """Caps what one character can say, as clean text has rare characters too."""
+    reach: float = 4
+    """How many characters on each side of a seed the gate weighs, and then has read."""
+    least_evidence: float = 2.0
+    """The log-likelihood ratio at which it does. This also trades speed on clean text."""
+    support_reach: float = 6
+    support_prior: float = 0.3
+    support_gain: float = 0.12
+    """Disguises come in bursts: see `steps.base.supported`."""
+    lone_filler_prior: float = 0.004
+    lone_join_prior: float = 0.02
+    lone_syllable_prior: float = 0.05
+    broken_word_penalty: float = 0.02
+    """For a syllable in a Latin word that is not all syllables, such as the ne of iphone."""
+    mask_prior: float = 0.05
+    least_mask_probability: float = 0.4
+    rounds: float = 2
+    """Of belief propagation: how many characters on each side bear on a reading."""
+
+
+class Tables(NamedTuple):
+    """Arrays are by symbol unless they say otherwise. Odds are against the text as typed."""
+
+    settings: np.ndarray
+    symbols: np.ndarray
+    """By code point."""
+    characters: np.ndarray
+    pair_offsets: np.ndarray
+    pair_owners: np.ndarray
+    pair_slots: np.ndarray
+    """The language model's boosts, as `PackedPairs`."""
+
+    first_readings: np.ndarray
+    """Each symbol itself; then, for each romanised syllable, its likeliest character."""
+    candidates: np.ndarray
+    candidate_odds: np.ndarray
+    """[those, rivals, places]: what else each may stand for, the likeliest rivals first."""
+
+    suspicion: np.ndarray
+    """The odds, out of context, that a symbol is a disguise of a kind that changes its sound."""
+    sound_suspicion: np.ndarray
+    """And of one that keeps it."""
+    sound_classes: np.ndarray
+    sound_gains: np.ndarray
+    """By first class · classes + second: how much likelier two sounds are together than apart."""
+
+    filler_odds: np.ndarray
+    mask_odds: np.ndarray
+    weights: np.ndarray
+    successors: np.ndarray
+    predecessors: np.ndarray
+    """[common symbols + 1, guesses]: what most often follows and precedes each. Then zeros."""
+
+    join_keys: np.ndarray
+    """For each pair that may be one character: first · symbols + second."""
+    join_symbols: np.ndarray
+    join_odds: np.ndarray
+
+    letters: np.ndarray
+    """From 1 for a to 26 for z, whatever its tone mark; else 0."""
+    syllable_keys: np.ndarray
+    """For each romanised syllable, its letters as digits of base 27, the first one lowest."""
+    syllable_odds: np.ndarray
