@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from importlib.resources import files
 from pathlib import Path
 
@@ -36,6 +38,15 @@ def test_neighbours_look_alike(character, alike):
     assert alike in neighbours
     assert character not in neighbours
     assert list(cosines) == sorted(cosines, reverse=True)
+
+
+def test_the_command_imports_neither_tensorflow_nor_keras():
+    command = [sys.executable, "-X", "importtime", "-m", "glyphtf", "similar", "迫"]
+    run = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
+    assert "伯\t0." in run.stdout
+    packages = {line.split("|")[-1].strip().split(".")[0] for line in run.stderr.splitlines()}
+    assert "numpy" in packages
+    assert not packages & {"tensorflow", "keras", "pandas", "scipy", "sklearn", "matplotlib"}
 
 
 def test_a_users_font_goes_through_the_encoder():

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from glyphtf.cosines import nearest_by_cosine
 from glyphtf.errors import InputError
 from glyphtf.models.inference import character_layers
 from glyphtf.text import normalize
@@ -22,7 +23,7 @@ def nearest(
     """
     if len(character) != 1:
         raise InputError(f"Expected one character but got {character!r}.")
-    [target] = model.embed_characters(character)
+    target = model.embed_characters(character)
     layers = character_layers(model.network)
     known = [chr(point) for point in np.unique(np.concatenate([x.code_points for x in layers]))]
     [normal] = normalize([character])
@@ -31,7 +32,5 @@ def nearest(
     candidates = known if among is None else list(among)
     forms = zip(candidates, normalize(candidates), strict=True)
     others = [other for other, form in forms if other == form != normal]
-    vectors = model.embed_characters(others)
-    lengths = np.linalg.norm(vectors, axis=1) * np.linalg.norm(target)
-    cosines = vectors @ target / np.maximum(lengths, 1e-12)
-    return [(others[row], float(cosines[row])) for row in np.argsort(-cosines)[:k]]
+    [rows], [cosines] = nearest_by_cosine(target, model.embed_characters(others), k)
+    return [(others[row], cosine) for row, cosine in zip(rows, cosines.tolist(), strict=True)]

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from glyphtf._startup import import_tensorflow_quietly
 from glyphtf.cli import common
 from glyphtf.errors import InputError
 
@@ -30,6 +31,8 @@ def similar(
         from glyphtf import pretrained
         from glyphtf.glyphs import FontSet
 
+        if fonts:  # only the default font's vectors ship; any other goes through the encoder
+            import_tensorflow_quietly()
         neighbours = pretrained.similar(
             character, k, FontSet(fonts, face) if fonts or face else None
         )
