@@ -9,24 +9,23 @@ from glyphtf.inference.pieces import out_of_line
 from glyphtf.layers.character_embedding import CharacterEmbedding
 from glyphtf.layers.character_table import CharacterTable, changing_weights
 from glyphtf.layers.per_character import PerCharacter
-from glyphtf.models.inference import with_character_layers
-
-# The CPU's convolutions are compiled, and kept in memory, for each batch size they meet.
-_ROUND = 16
+from glyphtf.layers.tabulated_characters import ROUND, TabulatedCharacters
+from glyphtf.models.inference import with_layers_changed
 
 
 def remembering(network: keras.Model) -> keras.Model:
     """A twin of the network for prediction. It shares the weights and follows them."""
 
-    def replace(layer: PerCharacter) -> keras.layers.Layer:
-        if isinstance(layer.encoder, CharacterTable | CharacterEmbedding):
+    def replace(layer: keras.layers.Layer) -> keras.layers.Layer:
+        if not isinstance(layer, PerCharacter):
             return layer
-        return layer.around(_Remembered(layer))
+        is_table_already = isinstance(layer.encoder, CharacterTable | CharacterEmbedding)
+        return layer if is_table_already else _Remembered(layer)
 
-    return with_character_layers(network, replace)
+    return with_layers_changed(network, replace)
 
 
-class _Remembered(keras.layers.Layer):
+class _Remembered(TabulatedCharacters):
     """A table of a layer's vectors, filled as characters are met.
 
     Each row is stamped with a hash of the weights that made it, so no way of changing them can
@@ -34,30 +33,18 @@ class _Remembered(keras.layers.Layer):
     """
 
     def __init__(self, layer: PerCharacter):
-        super().__init__(name=layer.name, dtype="float32")
+        points = layer.code_points
+        super().__init__(points, tf.zeros((len(points) + 1, layer.units)), layer.expand, layer.name)
         self.encoder = layer.encoder
-        self.index = layer.row_index()
-        rows = len(layer.code_points) + 1
-        self.vectors = tf.Variable(tf.zeros((rows, layer.units)), trainable=False)
-        self.stamps = tf.Variable(tf.zeros(rows, tf.int64), trainable=False)
-        self.built = True
+        self.stamps = tf.Variable(tf.zeros(len(points) + 1, tf.int64), trainable=False)
 
-    def call(self, points: Any) -> Any:
+    def look_up(self, points: Any) -> Any:
         stamp = self._stamp()
-        rows = self._rows(points)
+        rows = self.rows_of(points)
         is_stale = tf.gather(self.stamps, rows) != stamp
         fill = out_of_line(self._fill)
         rows = tf.cond(tf.reduce_any(is_stale), lambda: fill(points, is_stale, stamp), lambda: rows)
-        return tf.gather(self.vectors, rows)
-
-    def compute_mask(self, points: Any, previous_mask: Any = None) -> Any:
-        return keras.ops.not_equal(points, 0)
-
-    def compute_output_spec(self, points: Any) -> Any:
-        return keras.KerasTensor((*points.shape, self.vectors.shape[1]))
-
-    def _rows(self, points: tf.Tensor) -> tf.Tensor:
-        return tf.gather(self.index, tf.minimum(points, len(self.index) - 1))
+        return tf.gather(self.vectors.value, rows)
 
     def _stamp(self) -> tf.Tensor:
         weights = [tf.reshape(weight, [1, -1]) for weight in changing_weights(self.encoder)]
@@ -67,10 +54,10 @@ class _Remembered(keras.layers.Layer):
     def _fill(self, points: tf.Tensor, is_stale: tf.Tensor, stamp: tf.Tensor) -> tf.Tensor:
         """Encode the stale points, and return the rows of all."""
         stale = tf.unique(tf.boolean_mask(points, is_stale)).y
-        stale = tf.pad(stale, [[0, -tf.size(stale) % _ROUND]])
-        rows = self._rows(stale)
-        stored = self.vectors.scatter_update(tf.IndexedSlices(self.encoder(stale), rows))
+        stale = tf.pad(stale, [[0, -tf.size(stale) % ROUND]])
+        rows = self.rows_of(stale)
+        stored = self.vectors.value.scatter_update(tf.IndexedSlices(self.encoder(stale), rows))
         # Another thread must not see the stamp before the vector.
         with tf.control_dependencies([stored.op]):
             self.stamps.scatter_update(tf.IndexedSlices(tf.fill(tf.shape(rows), stamp), rows))
-        return self._rows(points)
+        return self.rows_of(points)

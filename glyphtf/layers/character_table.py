@@ -9,6 +9,12 @@ import keras
 import numpy as np
 from keras import ops
 
+from glyphtf.forking import check_not_forked
+from glyphtf.layers.nesting import layers_in
+from glyphtf.layers.tabulated_characters import TabulatedCharacters
+
+NOT_A_CHARACTER = 0x110000
+
 # A config is too small for a table. A clone copies its live twin; a file brings its own values.
 _LIVE_TABLES: "WeakSet[CharacterTable]" = WeakSet()
 
@@ -69,6 +75,13 @@ class CharacterTable(keras.layers.Layer):
     def compute_output_shape(self, input_shape: tuple[int | None, ...]) -> tuple[int | None, ...]:
         return (*input_shape, *self._layout["shape"][1:])
 
+    def tabulated(self) -> TabulatedCharacters:
+        """A copy that finds its rows without a search."""
+        points = self.code_points
+        return TabulatedCharacters(
+            points, self(np.append(points, NOT_A_CHARACTER)), True, self.name
+        )
+
     def get_config(self) -> dict[str, Any]:
         return {**keras.layers.Layer.get_config(self), "table": dict(self._layout)}
 
@@ -84,6 +97,7 @@ class CharacterTable(keras.layers.Layer):
         return layer
 
     def save_own_variables(self, store: Any) -> None:
+        check_not_forked()
         rows = np.asarray(ops.cast(self.rows, self._layout["dtype"]))
         store["code_points"] = self.code_points
         store["rows"] = np.frombuffer(zlib.compress(rows.data, 3), "uint8")
@@ -93,6 +107,7 @@ class CharacterTable(keras.layers.Layer):
         self._fill(np.array(store["code_points"]), rows.reshape(self._layout["shape"]))
 
     def _allocate(self, layout: dict[str, Any]) -> None:
+        check_not_forked()
         self._layout = layout
         shape = tuple(layout["shape"])
         # Floats, as integer weights lack GPU kernels. float32 holds every code point exactly.
@@ -110,6 +125,6 @@ class CharacterTable(keras.layers.Layer):
 
 def changing_weights(layer: keras.layers.Layer) -> list[keras.Variable]:
     """A layer's weights but for those of its tables, which are large and never train."""
-    tables = [part for part in layer._flatten_layers() if isinstance(part, CharacterTable)]
+    tables = layers_in(layer, CharacterTable)
     frozen = {id(weight) for table in tables for weight in table.weights}
     return [weight for weight in layer.weights if id(weight) not in frozen]

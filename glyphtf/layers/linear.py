@@ -8,10 +8,12 @@ from keras import ops
 
 @keras.saving.register_keras_serializable("glyphtf")
 class Linear(keras.layers.Dense):
-    """`Dense` with a bias and no activation, written so that oneDNN does not fuse the two.
+    """`Dense`, written so that oneDNN does not fuse the product and the bias.
 
     The fused operation is compiled for each batch size, and takes 25 µs however small it is.
     """
 
     def call(self, inputs: Any) -> Any:
-        return self.bias - ops.matmul(inputs, ops.negative(self.kernel))
+        if not self.use_bias:
+            return super().call(inputs)
+        return self.activation(self.bias - ops.matmul(inputs, ops.negative(self.kernel)))

@@ -6,10 +6,11 @@ import keras
 import numpy as np
 from keras import ops
 
-from glyphtf.layers.character_table import CharacterTable, find_rows
+from glyphtf.layers.character_table import NOT_A_CHARACTER, find_rows
+from glyphtf.layers.nesting import layers_in
 from glyphtf.layers.shapes import dynamic_shapes_allowed
+from glyphtf.layers.tabulated_characters import TabulatedCharacters
 
-_NOT_A_CHARACTER = 0x110000
 _TABULATING_BATCH = 512
 
 
@@ -67,17 +68,8 @@ class PerCharacter(keras.layers.Layer):
     @property
     def code_points(self) -> np.ndarray:
         """The characters that the encoder's tables tell apart; it treats all others alike."""
-        tables = [
-            layer for layer in self.encoder._flatten_layers() if hasattr(layer, "code_points")
-        ]
+        tables = [layer for layer in layers_in(self.encoder) if hasattr(layer, "code_points")]
         return np.unique(np.concatenate([table.code_points for table in tables]))
-
-    def row_index(self) -> np.ndarray:
-        """Code point -> its place in `code_points`. The last entry is for all the others."""
-        points = self.code_points
-        index = np.full(points[-1] + 2, len(points), "int32")
-        index[points] = np.arange(len(points))
-        return index
 
     def encode(self, points: Any) -> np.ndarray:
         """The float32 vectors of any number of code points, as in inference."""
@@ -89,17 +81,12 @@ class PerCharacter(keras.layers.Layer):
         empty = np.zeros((0, self.units), "float32")
         return np.concatenate([empty, *map(ops.convert_to_numpy, batches)])
 
-    def tabulated(self) -> keras.layers.Layer:
+    def tabulated(self) -> TabulatedCharacters:
         """A frozen copy that looks its vectors up instead of computing them."""
-        if isinstance(self.encoder, CharacterTable):
-            return self
+        # Padding gets a row too: an encoder may treat it unlike the characters that it lacks.
         points = np.union1d(self.code_points, [0])
-        table = CharacterTable(points, self.encode(points), self.encode([_NOT_A_CHARACTER])[0])
-        return self.around(table)
-
-    def around(self, table: keras.layers.Layer) -> keras.layers.Layer:
-        """The layer that takes this one's place, given a table of its encoder's vectors."""
-        return PerCharacter(table, self.expand, name=self.name)
+        vectors = self.encode([*points, NOT_A_CHARACTER])
+        return TabulatedCharacters(points, vectors, self.expand, self.name)
 
     def get_config(self) -> dict[str, Any]:
         encoder = keras.saving.serialize_keras_object(self.encoder)

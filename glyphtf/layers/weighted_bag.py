@@ -34,7 +34,7 @@ class WeightedBag(keras.layers.Layer):
 
     def call(self, ids: Any, weights: Any, rows: Any, texts: Any) -> Any:
         count = ops.shape(texts)[0]
-        if not dynamic_shapes_allowed():
+        if not (dynamic_shapes_allowed() and _sparse_product_runs()):
             vectors = ops.take(self.table.value, ids, axis=0)
             return ops.segment_sum(vectors * weights[:, None], rows, count)
 
@@ -55,3 +55,15 @@ class WeightedBag(keras.layers.Layer):
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "size": self.size, "units": self.units}
+
+
+def _sparse_product_runs() -> bool:
+    """False on a GPU after `enable_op_determinism`. TensorFlow tells of that only by refusing."""
+    import tensorflow as tf
+
+    with tf.init_scope():
+        try:
+            tf.sparse.sparse_dense_matmul(tf.SparseTensor([[0, 0]], [1.0], [1, 1]), [[1.0]])
+        except tf.errors.UnimplementedError:
+            return False
+    return True

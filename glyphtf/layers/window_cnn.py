@@ -1,5 +1,7 @@
 """The CLCNN's convolutions, shared between overlapping windows."""
 
+from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 import keras
@@ -15,6 +17,10 @@ _STRIDE = 9
 _TAPS = np.arange(3, dtype="int32")
 _WINDOWS_AT_ONCE = 2048
 _ROUND = 32
+# Bounds memory: about 100 MB of activations and features at a time.
+_POSITIONS_AT_ONCE = 4096
+# A position costs three wide products, and a window convolved apart 15 at the least, 34 at 80.
+_POSITIONS_WORTH_A_WINDOW = 8
 
 
 @keras.saving.register_keras_serializable("glyphtf")
@@ -24,7 +30,8 @@ class WindowCNN(keras.layers.Layer):
     A window goes through conv 3, ReLU, pool 3 → conv, ReLU, pool 3 → conv, ReLU → conv, ReLU →
     flatten. Each activation depends on one stretch of text alone, so it is computed once however
     many windows hold that stretch, and once in all for the stretches that are only padding.
-    Under XLA, whose shapes cannot depend on the data, the windows are convolved apart.
+    XLA's shapes cannot depend on the data, so there long texts are convolved at every position,
+    and short ones, like all in training, window by window.
 
     Args:
         window: The characters in a window, 53 or more.
@@ -67,32 +74,77 @@ class WindowCNN(keras.layers.Layer):
         present = ops.pad(ops.cast(points > 0, "int32"), [[self.window, 0]])
         vectors = ops.pad(vectors, [[self.window, 0], [0, 0]])
         vectors *= ops.cast(present[:, None], vectors.dtype)
-        texts, windows = ops.shape(counts)[0], ops.shape(starts)[0]
-
-        def add_up(numbers: Any) -> Any:
-            """The sum for each text over the windows with these numbers."""
-            chosen = ops.take(starts, ops.minimum(numbers, windows - 1)) + self.window
-            if self.share and dynamic_shapes_allowed():
-                features = self._convolve_shared(vectors, present, chosen)
-            else:
-                features = self._convolve_apart(vectors, chosen)
-            features = ops.cast(ops.reshape(features, (-1, self.units)), "float32")
-            owners = ops.searchsorted(ops.cumsum(counts), numbers, side="right")
-            return ops.segment_sum(features, owners, texts + 1)[:-1]
-
+        starts = starts + self.window
         if training:
-            totals = add_up(ops.arange(windows, dtype="int32"))
+            numbers = ops.arange(ops.shape(starts)[0], dtype="int32")
+            totals = self._sum_windows(vectors, present, starts, counts, numbers)
+        elif dynamic_shapes_allowed() or not self.share:
+            totals = self._sum_by_window(vectors, present, starts, counts)
         else:
-            # In turns, so that memory does not grow with the length of a text.
-            turns = windows // _WINDOWS_AT_ONCE + 1
-            turn = ops.arange((windows + turns - 1) // turns, dtype="int32")
-            totals = ops.fori_loop(
-                0,
-                turns,
-                lambda number, sums: sums + add_up(turn + number * ops.shape(turn)[0]),
-                ops.zeros((texts, self.units), "float32"),
+            totals = ops.cond(
+                ops.shape(starts)[0] * _POSITIONS_WORTH_A_WINDOW > ops.shape(points)[0],
+                lambda: self._sum_by_position(vectors, starts, counts),
+                lambda: self._sum_by_window(vectors, present, starts, counts),
             )
         return ops.cast(totals / ops.cast(counts[:, None], "float32"), self.compute_dtype)
+
+    def _sum_windows(
+        self, vectors: Any, present: Any, starts: Any, counts: Any, numbers: Any
+    ) -> Any:
+        """The sum for each text over the windows with these numbers."""
+        chosen = ops.take(starts, ops.minimum(numbers, ops.shape(starts)[0] - 1))
+        if self.share and dynamic_shapes_allowed():
+            features = self._convolve_shared(vectors, present, chosen)
+        else:
+            features = self._convolve_apart(vectors, chosen)
+        return self._sum_by_text(features, _owners(numbers, counts), counts)
+
+    def _sum_by_window(self, vectors: Any, present: Any, starts: Any, counts: Any) -> Any:
+        def add_up(numbers: Any) -> Any:
+            return self._sum_windows(vectors, present, starts, counts, numbers)
+
+        return self._in_turns(add_up, ops.shape(starts)[0], _WINDOWS_AT_ONCE, counts)
+
+    def _sum_by_position(self, vectors: Any, starts: Any, counts: Any) -> Any:
+        """Take every position for the start of a window, and keep those that are."""
+        texts, positions = ops.shape(counts)[0], ops.shape(vectors)[0]
+        numbers = ops.arange(ops.shape(starts)[0], dtype="int32")
+        # Counted from the end, so that a position where no window starts gets 0, which is no text.
+        from_end = ops.segment_sum(texts - _owners(numbers, counts), starts, positions)
+
+        def add_up(places: Any) -> Any:
+            count = ops.shape(places)[0]
+            stretch = places[0] + ops.arange(count + self.window - 1, dtype="int32")
+            x = self._convolve_everywhere(ops.take(vectors, ops.minimum(stretch, positions - 1), 0))
+            features = ops.take(x, (places - places[0])[:, None] + self.offsets, axis=0)
+            # Position 0 is padding, and stands in for those past the end.
+            owners = texts - ops.take(from_end, ops.where(places < positions, places, 0))
+            return self._sum_by_text(features, owners, counts)
+
+        return self._in_turns(add_up, positions, _POSITIONS_AT_ONCE, counts)
+
+    def _in_turns(self, add_up: Callable[[Any], Any], count: Any, at_once: int, counts: Any) -> Any:
+        """`add_up` over the numbers below `count` and a few more, in a bounded amount of memory."""
+        turns = count // at_once + 1
+        turn = ops.arange((count + turns - 1) // turns, dtype="int32")
+        return ops.fori_loop(
+            0,
+            turns,
+            lambda number, sums: sums + add_up(turn + number * ops.shape(turn)[0]),
+            ops.zeros((ops.shape(counts)[0], self.units), "float32"),
+        )
+
+    def _sum_by_text(self, features: Any, owners: Any, counts: Any) -> Any:
+        features = ops.cast(ops.reshape(features, (-1, self.units)), "float32")
+        return ops.segment_sum(features, owners, ops.shape(counts)[0] + 1)[:-1]
+
+    def _convolve_everywhere(self, x: Any) -> Any:
+        """[n, d] -> [n − 52, filters]. Pooling drops nothing, so later taps lie further apart."""
+        for depth, gap in enumerate((1, 3, _STRIDE, _STRIDE)):
+            kernel = ops.reshape(self.kernels[depth], (-1, self.filters))
+            x = ops.concatenate(_taps(x, gap), axis=1) @ kernel
+            x = self._activate(reduce(ops.maximum, _taps(x, gap)) if depth < 2 else x, depth)
+        return x
 
     def _convolve_apart(self, vectors: Any, starts: Any) -> Any:
         x = ops.take(vectors, starts[:, None] + ops.arange(self.window, dtype="int32"), axis=0)
@@ -143,3 +195,12 @@ class WindowCNN(keras.layers.Layer):
     def get_config(self) -> dict[str, Any]:
         own = {"window": self.window, "filters": self.filters, "l2": self.l2, "share": self.share}
         return {**super().get_config(), **own}
+
+
+def _owners(numbers: Any, counts: Any) -> Any:
+    """The text of each window; for one past the last, the number of texts."""
+    return ops.cast(ops.searchsorted(ops.cumsum(counts), numbers, side="right"), "int32")
+
+
+def _taps(x: Any, gap: int) -> list[Any]:
+    return [x[: -2 * gap], x[gap:-gap], x[2 * gap :]]

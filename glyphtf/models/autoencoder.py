@@ -7,6 +7,7 @@ import keras
 from keras import layers, ops
 
 from glyphtf.errors import InputError
+from glyphtf.forking import check_not_forked, refuses_forks
 from glyphtf.layers.sampler import Sampler
 
 GLYPH_SIZE = 64
@@ -53,6 +54,7 @@ def kl_divergence(mean: Any, log_variance: Any) -> Any:
     return (ops.square(mean) + ops.exp(log_variance) - 1 - log_variance) / 2
 
 
+@refuses_forks
 class Autoencoder(keras.Model):
     """An `encoder` and a `decoder` of glyphs, [batch, 64, 64, 1] in 0..1.
 
@@ -61,6 +63,7 @@ class Autoencoder(keras.Model):
     """
 
     def __init__(self, dimensions: int, variational: bool, **kwargs: Any):
+        check_not_forked()
         if dimensions < 1:
             raise InputError(f"`dimensions` must be 1 or more, but is {dimensions}.")
         super().__init__(**kwargs)

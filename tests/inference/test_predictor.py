@@ -10,7 +10,7 @@ import tensorflow as tf
 from glyphtf.labels import LabelSet
 from glyphtf.layers.character_table import changing_weights
 from glyphtf.limits import MAX_LABELS
-from glyphtf.models.inference import character_layers
+from glyphtf.models.inference import character_layers, tabulated
 from glyphtf.text import as_strings, code_points
 from glyphtf.training.pipelines import prediction_batch_size
 
@@ -29,6 +29,15 @@ def test_remembered_vectors_follow_each_weight_of_the_encoder(trained, name):
         weight.assign(1.2 * weight.numpy() + 0.01)
         np.testing.assert_allclose(model.predict(TEXTS), by_the_network(model, TEXTS), atol=1e-5)
     assert np.abs(model.predict(TEXTS) - before).max() > 1e-4
+
+
+@pytest.mark.parametrize("name", ["hybrid", "lookup", "fallback", "clcnn"])
+def test_tabulated_vectors_give_the_same_answers_without_a_search(trained, name):
+    model = trained(name)
+    inputs = model.features.encode(code_points(as_strings(TEXTS)))
+    run = tf.function(tabulated(model.network), autograph=False).get_concrete_function(inputs)
+    np.testing.assert_allclose(run(inputs)["probabilities"], model.predict(TEXTS), atol=1e-5)
+    assert b"LowerBound" not in run.graph.as_graph_def().SerializeToString()
 
 
 def test_threads_may_fill_the_table_at_once(trained, toy):

@@ -72,11 +72,14 @@ def test_sharing_keeps_the_gradients():
         np.testing.assert_allclose(shared, apart, rtol=1e-3, atol=1e-3)
 
 
-def test_xla_with_padded_inputs_gets_the_same():
-    layer, (vectors, points, starts, counts) = built(80), arguments(texts_of(3, 100), 80)
+@pytest.mark.parametrize("lengths", [(3, 90), (3, 2500, 0, 2000)], ids=["titles", "documents"])
+def test_xla_with_padded_inputs_gets_the_same(lengths):
+    layer, (vectors, points, starts, counts) = built(80), arguments(texts_of(*lengths), 80)
     padded = tf.pad(vectors, [[0, 9], [0, 0]]), tf.pad(points, [[0, 9]]), tf.pad(starts, [[0, 5]])
-    compiled = tf.function(layer, jit_compile=True)(*padded, counts)
-    np.testing.assert_allclose(compiled, layer(vectors, points, starts, counts), atol=1e-4)
+    any_length = [tf.TensorSpec([None, *x.shape[1:]], x.dtype) for x in (*padded, counts)]
+    compiled = tf.function(lambda *given: layer(*given), any_length, jit_compile=True)
+    expected = layer(vectors, points, starts, counts)
+    np.testing.assert_allclose(compiled(*padded, counts), expected, atol=1e-4)
 
 
 def test_no_texts_give_no_rows():
