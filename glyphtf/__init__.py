@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from glyphtf._startup import import_tensorflow_quietly
 from glyphtf.errors import InputError
+from glyphtf.forking import watch_forks
 from glyphtf.storage.registration import register_with_keras
 
 if TYPE_CHECKING:
@@ -60,3 +61,4 @@ def __dir__() -> list[str]:
 
 
 register_with_keras()
+watch_forks()

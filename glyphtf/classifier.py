@@ -19,6 +19,7 @@ from glyphtf.architectures.base import Plan, Setup
 from glyphtf.errors import InputError
 from glyphtf.features.base import Features
 from glyphtf.files import FilePath, replacing
+from glyphtf.forking import refuses_forks
 from glyphtf.glyphs import FontPath, FontSet
 from glyphtf.inference.predictor import Predictor, collect, on_strings
 from glyphtf.labels import Label, LabelSet, as_rows
@@ -35,6 +36,7 @@ logger = logging.getLogger("glyphtf")
 
 
 @keras.saving.register_keras_serializable("glyphtf")
+@refuses_forks
 class TextClassifier(TextTrainer):
     """A numeric `network`, with the `features` and `labels` that connect it to raw text.
 

@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 
 import keras
 import numpy as np
-import tensorflow as tf
 
 from glyphtf.errors import InputError
+from glyphtf.forking import check_not_forked
 from glyphtf.glyphs import FontSet
 from glyphtf.models.autoencoder import GLYPH_SIZE, Autoencoder, BetaVAE
 from glyphtf.training.optimizers.conv_muon import ConvMuon
@@ -80,6 +80,7 @@ def train(
 
     With `logdir`, TensorBoard gets the metrics and some reconstructed glyphs at every epoch.
     """
+    check_not_forked()
     if len(glyphs) == 0 or epochs < 1:
         raise InputError(f"Nothing to train: {len(glyphs)} glyphs for {epochs} epochs.")
     steps = epochs * math.ceil(len(glyphs) / batch_size)
@@ -111,11 +112,15 @@ class Reconstructions(keras.callbacks.Callback):
     """After each epoch, show `glyphs` above their reconstructions in TensorBoard."""
 
     def __init__(self, logdir: str | os.PathLike[str], glyphs: np.ndarray):
+        import tensorflow as tf  # the rest of this module also runs on JAX alone
+
         super().__init__()
         self.glyphs = glyphs
         self.writer = tf.summary.create_file_writer(str(Path(logdir) / "glyphs"))
 
     def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
+        import tensorflow as tf
+
         drawn = self.model.draw(self.model.embed(self.glyphs))
         sheet = np.vstack([np.hstack(list(self.glyphs)), np.hstack(list(drawn))])
         with self.writer.as_default(step=epoch):

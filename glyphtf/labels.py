@@ -1,10 +1,11 @@
 """Labels as users give them, and as a network learns them."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from numbers import Real
+from typing import Any, Literal
 
 import numpy as np
 import tensorflow as tf
@@ -16,6 +17,7 @@ SELECTED = 0.5
 """With several labels a text, those at this probability or more are the answer."""
 
 Label = str | int
+ClassWeight = Mapping[Label, float] | Literal["balanced"]
 
 
 def as_rows(labels: Iterable[Any]) -> list[Any]:
@@ -134,10 +136,28 @@ class LabelSet:
         pairs = list(self._pairs(best.ravel(), scores.ravel()))
         return [pairs[start:stop] for start, stop in pairwise([0, *counts.cumsum().tolist()])]
 
-    def weights(self, class_weight: Mapping[Label, float]) -> np.ndarray:
-        """A weight for each label, 1 where none is given."""
+    def weights(self, class_weight: ClassWeight, count: Callable[[], np.ndarray]) -> np.ndarray:
+        """A weight for each label, 1 where none is given.
+
+        Args:
+            count: Gives how often each label occurs. Only "balanced" calls it.
+        """
         weights = np.ones(len(self), "float32")
-        weights[LabelSet(self.names).encode(as_rows(class_weight))] = list(class_weight.values())
+        if isinstance(class_weight, str) and class_weight == "balanced":
+            counts = count()
+            occurs = counts > 0
+            weights[occurs] = counts.sum() / (occurs.sum() * counts[occurs])
+            return weights
+        if not hasattr(class_weight, "items"):
+            raise InputError(
+                f'class_weight must be "balanced" or a dict from label to weight, '
+                f"not {class_weight!r:.40}."
+            )
+        given = dict(class_weight.items())
+        for label, weight in given.items():
+            if not (isinstance(weight, Real) and 0 <= float(weight) < np.inf):
+                raise InputError(f"The weight of {label!r} must be 0 or more, not {weight!r:.40}.")
+        weights[LabelSet(self.names).encode(as_rows(given))] = list(given.values())
         return weights
 
     def _pairs(self, positions: np.ndarray, scores: np.ndarray) -> Iterator[tuple[Label, float]]:

@@ -8,6 +8,7 @@ import tensorflow as tf
 import tensorflow_text
 
 from glyphtf.errors import InputError
+from glyphtf.forking import check_not_forked
 from glyphtf.limits import MAX_TEXT_BYTES
 
 STRINGS = tf.TensorSpec([None], tf.string)
@@ -19,6 +20,7 @@ def code_points(texts: tf.Tensor) -> tf.RaggedTensor:
     Normalising is Unicode's NFKC_Casefold, which also drops zero-width characters and variation
     selectors. NUL becomes a space, because 0 pads a batch.
     """
+    check_not_forked()
     decoded = tf.raw_ops.UnicodeDecode(
         input=tensorflow_text.case_fold_utf8(texts), input_encoding="UTF-8", Tsplits=tf.int32
     )

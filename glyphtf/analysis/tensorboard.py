@@ -4,6 +4,7 @@ import math
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -62,14 +63,15 @@ class TensorBoard(keras.callbacks.TensorBoard):
 
             batches = self.model.predict_batches(self.texts)
             outcome = Outcome.of(self.model.label_set, self.labels, batches)
-            with self._val_writer.as_default(step=epoch):
+            with self._image_writer.as_default(step=epoch):
                 tf.summary.image("confusion_matrix", confusion_image(outcome.confusion())[None])
+            self._image_writer.flush()
 
     def on_train_end(self, logs: Any = None) -> None:
         from tensorboard.plugins import projector
 
         # TensorBoard looks for a projector only in folders that hold events.
-        folder = Path(self._train_dir)
+        folder = Path(self.log_dir) / "train"
         folder.mkdir(parents=True, exist_ok=True)
         config = projector.ProjectorConfig()
         self._project_characters(config, folder)
@@ -80,6 +82,11 @@ class TensorBoard(keras.callbacks.TensorBoard):
             _add_embedding(config, folder, "texts", self.model.embed(texts), columns)
         projector.visualize_embeddings(str(folder), config)
         super().on_train_end(logs)
+
+    @cached_property
+    def _image_writer(self) -> tf.summary.SummaryWriter:
+        # In a folder of its own: TensorBoard may follow only the newest file of a folder.
+        return tf.summary.create_file_writer(str(Path(self.log_dir) / "confusion"))
 
     def _project_characters(self, config: Any, folder: Path) -> None:
         counts = Counter(self.model.character_counts)

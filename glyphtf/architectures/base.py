@@ -61,8 +61,6 @@ class Architecture:
     optimizer: Callable[[], keras.optimizers.Optimizer]
     loss: Callable[[bool], keras.losses.Loss] | None = None
     """From `multi_label` to the loss on each branch's probabilities; cross-entropy if not given."""
-    callbacks: Callable[[], list[keras.callbacks.Callback]] = list
-    """Added to every `fit`, for a schedule that needs to know the number of steps."""
     extend: Callable[[Setup, Features, keras.Model], tuple[Features, keras.Model]] = _add_labels
     """From a trained model's parts, which it may reuse, to those that fine-tune on a new corpus."""
     parts: tuple[str, ...] = ()

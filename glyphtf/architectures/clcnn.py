@@ -16,12 +16,11 @@ from glyphtf.layers.ssa import SSA
 from glyphtf.layers.wildcard import Wildcard
 from glyphtf.models.autoencoder import GLYPH_SIZE, Autoencoder, glyph_encoder
 from glyphtf.models.clcnn import clcnn
-from glyphtf.training.optimizers.cosine import CosineByEpoch
+from glyphtf.training.optimizers.cosine import AnnealedAdam
 
 _TITLE_WINDOW = 80
 _DOCUMENT_WINDOW = 128
 _GLYPHS_AT_ONCE = 4096
-_OPTIMIZER = "clcnn_adam"
 
 
 def _build(
@@ -86,9 +85,4 @@ def _plan(setup: Setup) -> Plan:
     return Plan(batch_size=64, epochs=16)
 
 
-CLCNN = Architecture(
-    _build,
-    _plan,
-    lambda: keras.optimizers.Adam(1e-3, name=_OPTIMIZER),
-    callbacks=lambda: [CosineByEpoch(_OPTIMIZER)],
-)
+CLCNN = Architecture(_build, _plan, lambda: AnnealedAdam(1e-3, name="clcnn_adam"))

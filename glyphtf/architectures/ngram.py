@@ -20,7 +20,6 @@ from glyphtf.models import ngrams as models
 from glyphtf.models.head import FUSION, SCORES
 from glyphtf.training import hinge
 from glyphtf.training.optimizers import table_adam
-from glyphtf.training.optimizers.cosine import CosineByEpoch
 
 _VOCABULARY_BYTES = 27_000_000
 _BYTES_BESIDE_A_ROW = 20  # key, count, importance, accumulator
@@ -147,9 +146,5 @@ def _loss(multi_label: bool) -> Any:
     return hinge.sigmoid_hinge if multi_label else hinge.softmax_hinge
 
 
-def _callbacks() -> list[keras.callbacks.Callback]:
-    return [CosineByEpoch(table_adam.NAME)]
-
-
-NGRAM = Architecture(_build_ngram, _plan, table_adam.TableAdam, _loss, _callbacks, _extend_ngram)
-HYBRID = Architecture(_build_hybrid, _plan, table_adam.TableAdam, _loss, _callbacks, _extend_hybrid)
+NGRAM = Architecture(_build_ngram, _plan, table_adam.TableAdam, _loss, _extend_ngram)
+HYBRID = Architecture(_build_hybrid, _plan, table_adam.TableAdam, _loss, _extend_hybrid)

@@ -37,7 +37,7 @@ def train(
     max_length: Annotated[
         int | None, typer.Option(min=1, help="Characters read of a text.")
     ] = None,
-    seed: Annotated[int, typer.Option(min=0, max=2**31, help="The same seed repeats a run.")] = 0,
+    seed: Annotated[int, typer.Option(min=0, max=2**31, help="Repeats a run, on a CPU.")] = 0,
     fonts: common.Fonts = None,
     face: common.Face = None,
     logdir: Annotated[Path | None, typer.Option(help="Write TensorBoard's logs here.")] = None,

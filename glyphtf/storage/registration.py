@@ -27,6 +27,7 @@ SAVED_CLASSES = {
     "glyphtf.models.glyph_encoder": "GlyphEncoder",
     "glyphtf.text": "CodePoints",
     "glyphtf.training.optimizers.conv_muon": "ConvMuon",
+    "glyphtf.training.optimizers.cosine": "AnnealedAdam",
     "glyphtf.training.optimizers.table_adam": "TableAdam",
 }
 

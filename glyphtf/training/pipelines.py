@@ -16,6 +16,7 @@ from glyphtf.limits import MAX_LABELS
 from glyphtf.text import as_bytes, as_strings, code_points
 
 _LARGEST_HOLDOUT = 10_000
+_COUNTING_BATCH = 2048
 _PREDICTION_BATCH = 2048
 _BATCH_IN_PIECES = 8192
 _PREDICTION_BATCH_BYTES = 2_000_000
@@ -42,36 +43,62 @@ def labelled_batches(
         if x.element_spec[0].shape.rank == 0:
             x = x.ragged_batch(batch_size)
         return x.map(lambda texts, rows, *weights: (texts, labels.encode_tensor(rows), *weights))
-    if y is None:
-        raise InputError("Labels are missing. Pass the texts and their labels.")
-    columns = [as_strings(x), tf.constant(labels.encode(as_rows(y)))]
-    if sample_weight is not None:
-        columns.append(tf.constant(np.asarray(sample_weight, "float32")))
-    check_lengths(*columns)
+    columns = labelled_columns(x, y, sample_weight, labels)
     rows = tf.data.Dataset.range(len(columns[0]))
     rows = rows.shuffle(len(columns[0])) if shuffle else rows
     return rows.batch(batch_size).map(lambda at: tuple(tf.gather(c, at) for c in columns))
 
 
-def encoded(
-    batches: tf.data.Dataset,
+def labelled_columns(x: Any, y: Any, sample_weight: Any, labels: LabelSet) -> Columns:
+    """The tensors (texts, targets[, weights])."""
+    columns = [as_strings(x), tf.constant(labels.encode(_given_rows(y)))]
+    if sample_weight is not None:
+        columns.append(tf.constant(np.asarray(sample_weight, "float32")))
+    check_lengths(*columns)
+    return tuple(columns)
+
+
+def encode(
+    texts: tf.Tensor,
+    targets: tf.Tensor,
+    weights: Any = None,
+    *,
     features: Features,
-    training: bool = False,
-    static_shapes: bool = False,
-    class_weights: np.ndarray | None = None,
-) -> tf.data.Dataset:
-    """Replace each batch's texts by the network's inputs."""
+    training: bool,
+    static_shapes: bool,
+    class_weights: np.ndarray | None,
+) -> Columns:
+    """A batch with the network's inputs in place of its texts."""
+    inputs = features.encode(code_points(texts), training)
+    if static_shapes:
+        inputs |= {name: _pad_to_power_of_two(inputs[name]) for name in features.flat_inputs}
+    if class_weights is not None:
+        by_class = _weigh(targets, class_weights)
+        weights = by_class if weights is None else by_class * tf.cast(weights, "float32")
+    return (inputs, targets) if weights is None else (inputs, targets, weights)
 
-    def encode(texts: tf.Tensor, targets: tf.Tensor, weights: Any = None) -> tuple[Any, ...]:
-        inputs = features.encode(code_points(texts), training)
-        if static_shapes:
-            inputs |= {name: _pad_to_power_of_two(inputs[name]) for name in features.flat_inputs}
-        if class_weights is not None:
-            by_class = _weigh(targets, class_weights)
-            weights = by_class if weights is None else by_class * tf.cast(weights, "float32")
-        return (inputs, targets) if weights is None else (inputs, targets, weights)
 
-    return batches.map(encode).prefetch(2)
+def count_labels(
+    x: Any, y: Any, sample_weight: Any, labels: LabelSet, steps: int | None = None
+) -> np.ndarray:
+    """How often each label occurs. A row counts as its weight, as in scikit-learn.
+
+    Args:
+        steps: The steps of an epoch, if given. A dataset of unknown length may then be endless.
+    """
+    if not isinstance(x, tf.data.Dataset):
+        targets = labels.encode(_given_rows(y))
+        check_lengths(targets, sample_weight)
+        return _count(labels, targets, sample_weight)
+    batches = labelled_batches(x, y, sample_weight, labels, _COUNTING_BATCH, shuffle=False)
+    length = batches.cardinality()
+    if length == tf.data.INFINITE_CARDINALITY or (steps and length == tf.data.UNKNOWN_CARDINALITY):
+        raise InputError(
+            'class_weight="balanced" cannot count the labels of a dataset that may be endless. '
+            "Pass a dict from label to weight."
+        )
+    counts = (_count(labels, *rest) for _, *rest in batches.as_numpy_iterator())
+    return sum(counts, np.zeros(len(labels)))
 
 
 def prediction_batch_size(features: Features, labels: LabelSet) -> int:
@@ -131,6 +158,17 @@ def check_lengths(texts: Any, *columns: Any) -> None:
     for column in columns:
         if column is not None and len(column) != len(texts):
             raise InputError(f"There are {len(texts)} texts but {len(column)} labels or weights.")
+
+
+def _given_rows(y: Any) -> list[Any]:
+    if y is None:
+        raise InputError("Labels are missing. Pass the texts and their labels.")
+    return as_rows(y)
+
+
+def _count(labels: LabelSet, targets: np.ndarray, weights: Any = None) -> np.ndarray:
+    weights = np.ones(len(targets)) if weights is None else np.ravel(weights).astype("float64")
+    return weights @ targets if labels.multi_label else np.bincount(targets, weights, len(labels))
 
 
 def _weigh(targets: tf.Tensor, class_weights: np.ndarray) -> tf.Tensor:

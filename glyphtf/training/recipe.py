@@ -2,7 +2,7 @@
 
 import hashlib
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,7 +19,8 @@ from glyphtf.corpus import Corpus
 from glyphtf.corpus.grid import quoted
 from glyphtf.errors import InputError
 from glyphtf.files import FilePath, check_writable
-from glyphtf.labels import Label
+from glyphtf.forking import check_not_forked
+from glyphtf.labels import ClassWeight
 from glyphtf.storage.loading import load_model
 from glyphtf.text import as_strings, code_points
 from glyphtf.training import devices
@@ -43,7 +44,7 @@ def train(
     epochs: int | None = None,
     batch_size: int | None = None,
     seed: int = 0,
-    class_weight: Mapping[Label, float] | None = None,
+    class_weight: ClassWeight | None = None,
     sample_weight: Sequence[float] | None = None,
     logdir: FilePath | None = None,
     checkpoints: FilePath | None = None,
@@ -63,7 +64,7 @@ def train(
             is held out.
         base: A model to fine-tune, or its file. It is left as it is.
         epochs: At most this many. The default, like `batch_size`'s, follows from the data.
-        seed: The same seed repeats a run.
+        seed: The same seed repeats a run on a CPU.
         logdir: Where to write TensorBoard's logs.
         checkpoints: A folder for the state after each epoch.
         resume: Go on from what `checkpoints` holds. If false, the first epoch replaces it.
@@ -71,6 +72,7 @@ def train(
         **options: As for `TextClassifier.from_corpus`. `early`, `late` and `fallback` take
             trained models as `lookup` and `visual`, and train those that are not given.
     """
+    check_not_forked()
     if isinstance(labels, str):
         raise InputError(f"Expected labels but got a string. Write architecture={labels!r}.")
     strategy = strategy or devices.default_strategy()  # a cluster must form before any op runs

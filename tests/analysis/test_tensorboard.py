@@ -26,7 +26,7 @@ def test_plain_fit_logs_curves_matrix_and_projector(toy, tmp_path, name, multi_l
 
     folder = tmp_path / "train"
     assert steps(folder, "epoch_loss") == [0, 1]
-    assert steps(tmp_path / "validation", "confusion_matrix") == [0, 1]
+    assert steps(tmp_path / "confusion", "confusion_matrix") == [0, 1]
     assert 'image_path: "glyphs.png"' in (folder / "projector_config.pbtxt").read_text()
     for embedding, count in {
         "texts": len(texts),

@@ -8,13 +8,13 @@ from keras import ops
 
 from glyphtf.layers.shapes import dynamic_shapes_allowed
 from glyphtf.layers.weighted_bag import TABLE
+from glyphtf.training.optimizers.cosine import Annealed
 
-NAME = "table_adam"
 _BETAS = (0.9, 0.999)
 
 
 @keras.saving.register_keras_serializable("glyphtf")
-class TableAdam(keras.optimizers.Optimizer):
+class TableAdam(Annealed):
     """Adam, except that a `WeightedBag`'s table gets Adagrad with one accumulator a row.
 
     row -= table_factor · rate · g / sqrt(Σ |g|² + damping · max |G|²), where g is the row's
@@ -30,7 +30,7 @@ class TableAdam(keras.optimizers.Optimizer):
         damping: float = 4e-4,
         **kwargs: Any,
     ):
-        super().__init__(learning_rate=learning_rate, **{"name": NAME, **kwargs})
+        super().__init__(learning_rate=learning_rate, **{"name": "table_adam", **kwargs})
         self.table_factor, self.damping = table_factor, damping
 
     def build(self, variables: list[keras.Variable]) -> None:
@@ -52,7 +52,7 @@ class TableAdam(keras.optimizers.Optimizer):
         if isinstance(gradient, tf.IndexedSlices) and not is_sparse:
             gradient = tf.convert_to_tensor(gradient)
         step = self._adagrad_step if self._is_table[index] else self._adam_step
-        self.assign_sub(variable, step(gradient, learning_rate, *self._slots[index]))
+        self.assign_sub(variable, step(gradient, learning_rate * self.share, *self._slots[index]))
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "table_factor": self.table_factor, "damping": self.damping}

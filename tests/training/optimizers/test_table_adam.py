@@ -36,3 +36,10 @@ def test_the_scale_of_the_loss_does_not_matter(scale):
 def test_other_weights_get_adam():
     expected = stepped(keras.optimizers.Adam(0.1), tf.convert_to_tensor(sparse()), "kernel")
     np.testing.assert_allclose(stepped(TableAdam(0.1), sparse(), "kernel"), expected, atol=1e-4)
+
+
+def test_the_saved_variables_are_those_of_stored_models():
+    optimizer = TableAdam()
+    optimizer.build([keras.Variable("zeros", (5, 2), name=name) for name in ("table", "kernel")])
+    shapes = [tuple(variable.shape) for variable in optimizer.variables]
+    assert shapes == [(), (), (), (5, 1), (5, 2), (5, 2)]
