@@ -16,7 +16,6 @@ from typing import Any
 
 import keras
 import numpy as np
-import tensorflow as tf
 from scipy.stats import binomtest
 
 import glyphtf
@@ -71,7 +70,7 @@ def cached(path: Path, compute: Callable[[], Any]) -> Any:
     return json.loads(path.read_text(encoding="utf-8"))
 
 
-def correct(model: glyphtf.TextClassifier, corpus: Corpus) -> np.ndarray:
+def correct(model: "glyphtf.TextClassifier", corpus: Corpus) -> np.ndarray:
     """Whether the model answers each text rightly."""
     answers = np.array(model.labels)[model.predict(corpus.texts).argmax(axis=1)]
     return answers == np.array(corpus.labels)
@@ -96,7 +95,7 @@ def medians(jobs: Mapping[str, Callable[[], Any]], steps: dict[str, int]) -> dic
     return {name: statistics.median(times[1:]) for name, times in seconds.items()}
 
 
-def stepper(model: keras.Model, batches: tf.data.Dataset) -> Callable[[], Any]:
+def stepper(model: keras.Model, batches: Any) -> Callable[[], Any]:
     model.make_train_function()
     iterator = iter(batches.repeat())
     return lambda: model.train_function(iterator)

@@ -4,13 +4,16 @@ Run it again after an interruption and it goes on where it stopped.
 """
 
 import argparse
+import time
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+import glyphtf
 from benchmarks.baselines import SVM
+from glyphtf.training import devices
 from harness import ROOT, RUNS, DataSet, cached, markdown_table, paired_p_value, run, write_block
 from papers import liu_runs
 from papers.liu_runs import LANGUAGES, MODELS, Runs
@@ -23,8 +26,9 @@ PAPER = {
     "ja": {"lookup": 0.4914, "visual": 0.4775, "early": 0.4896, "fallback": 0.4914},
 }
 _QUICK_EPOCHS, _QUICK_TITLES = 2, 4000
-# Titles that two cores take through one epoch of all three trained models in a second.
-_TITLES_A_SECOND = 800
+_TRAINED = ("lookup", "visual", "early")  # `late` and `fallback` only combine the first two
+_MEASURED_STEPS = 3
+_FORWARD_SHARE = 1 / 3  # of a training step, whose backward pass does twice the arithmetic
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -36,9 +40,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
         share = min(1.0, _QUICK_TITLES / len(data["train"])) if options.quick else 1.0
         epochs = options.epochs or (_QUICK_EPOCHS if options.quick else liu_runs.EPOCHS)
         plan[language] = [Runs(data, seed, epochs, share, options.runs) for seed in options.seeds]
-    waiting = [r for runs in plan.values() for r in runs if not (r.folder / "early.keras").exists()]
-    minutes = sum(len(r.training) * r.epochs for r in waiting) / _TITLES_A_SECOND / 60
-    print(f"Languages: {', '.join(plan)}. About {minutes:.0f} minutes of training on two cores.")
+    print(f"Languages: {', '.join(plan)}. Timing a few training steps.", flush=True)
+    minutes = sum(map(_minutes_left, plan.values()))
+    print(f"About {minutes:.0f} minutes of training on this machine.")
     print(f"Watch it with: tensorboard --logdir {options.runs}", flush=True)
 
     for language, runs in plan.items():
@@ -66,6 +70,35 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     add("--exported", type=Path, default=ROOT / "exported" / "table5")
     add("--page", type=Path, help="also write the tables into this Markdown page")
     return parser.parse_args(arguments)
+
+
+def _minutes_left(seeds: list[Runs]) -> float:
+    """For one language's models that are not yet trained, with their validation."""
+    first = seeds[0]
+    titles = first.epochs * (len(first.training) + _FORWARD_SHARE * len(first.data["val"]))
+    seconds = 0.0
+    for model in _TRAINED:
+        if waiting := sum(not (runs.folder / f"{model}.keras").exists() for runs in seeds):
+            seconds += waiting * titles * _seconds_a_title(first, model)
+    return seconds / 60
+
+
+def _seconds_a_title(runs: Runs, architecture: str) -> float:
+    """From a few training steps, on this machine, of a model that is then thrown away."""
+    corpus = runs.training
+    with devices.fastest_precision():
+        # Drawing the whole font would take longer than the steps, and not change them.
+        model = glyphtf.TextClassifier.from_corpus(
+            corpus.texts, corpus.labels, architecture, characters=set("".join(corpus.texts))
+        )
+    size = min(model.plan.batch_size, len(corpus))
+    random, seconds = np.random.default_rng(0), []
+    for _ in range(1 + _MEASURED_STEPS):
+        rows = random.choice(len(corpus), size, replace=False)
+        start = time.perf_counter()
+        model.train_on_batch([corpus.texts[n] for n in rows], [corpus.labels[n] for n in rows])
+        seconds.append(time.perf_counter() - start)
+    return float(np.median(seconds[1:])) / size  # the first step also traces the model
 
 
 def _export(runs: Runs, model: str, target: Path) -> str:

@@ -5,36 +5,18 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-import keras
 import numpy as np
 import tensorflow as tf
 
 import glyphtf
-from glyphtf import gdce
-from glyphtf.layers import SSA, GlyphRender
+from benchmarks.plain import TITLE_WINDOW, plain_clcnn
+from glyphtf.layers import GlyphRender
 from glyphtf.models.autoencoder import GLYPH_SIZE
 from glyphtf.text import as_strings, code_points
 from harness import DataSet, machine, markdown_table, medians, run, stepper, write_block
 from papers import aoki_runs
 
-_TITLE, _DOCUMENT = 80, 2000
-
-
-def _plain_clcnn(glyphs: GlyphRender, label_count: int) -> keras.Model:
-    """The frozen encoder over every position's image, then the CLCNN in stock Keras layers."""
-    layers, autoencoder = keras.layers, gdce.load()
-    autoencoder.trainable = False
-    points = keras.Input((_TITLE,), dtype="int32")
-    bitmaps = keras.ops.reshape(glyphs(points), (-1, GLYPH_SIZE, GLYPH_SIZE, 1))
-    vectors = autoencoder.encoder(bitmaps)["mean"]
-    x = SSA()(keras.ops.reshape(vectors, (-1, _TITLE, autoencoder.dimensions)))
-    for pools in (True, True, False, False):
-        x = layers.Conv1D(512, 3, activation="relu")(x)
-        x = layers.MaxPool1D(3)(x) if pools else x
-    scores = layers.Dense(label_count, activation="softmax")(layers.Flatten()(x))
-    model = keras.Model(points, scores)
-    model.compile("adam", "sparse_categorical_crossentropy")
-    return model
+_DOCUMENT = 2000
 
 
 def _training_step(data: DataSet) -> dict[str, float]:
@@ -43,9 +25,9 @@ def _training_step(data: DataSet) -> dict[str, float]:
     model = glyphtf.TextClassifier.from_corpus(texts, labels, "clcnn", characters=characters)
     rows = tf.data.Dataset.from_tensor_slices((as_strings(texts), model.label_set.encode(labels)))
     batches = rows.shuffle(len(texts), seed=0).batch(model.plan.batch_size).take(10).cache()
-    plain = _plain_clcnn(GlyphRender(GLYPH_SIZE, characters=characters), len(model.labels))
+    plain = plain_clcnn(GlyphRender(GLYPH_SIZE, characters=characters), len(model.labels))
     ours = batches.map(lambda x, y: (model.features.encode(code_points(x), training=True), y))
-    padded = batches.map(lambda x, y: (code_points(x).to_tensor(shape=[None, _TITLE]), y))
+    padded = batches.map(lambda x, y: (code_points(x).to_tensor(shape=[None, TITLE_WINDOW]), y))
     jobs = {"plain": stepper(plain, padded), "ours": stepper(model, ours)}
     return medians(jobs, {"plain": 1, "ours": 10})
 

@@ -6,42 +6,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import keras
 import tensorflow as tf
 
 import glyphtf
+from benchmarks.plain import plain_visual
 from glyphtf.layers import GlyphRender
-from glyphtf.models import liu
 from glyphtf.text import as_strings, code_points
 from harness import REPEATS, DataSet, machine, markdown_table, medians, run, stepper, write_block
 from papers import liu_runs
 
 _BATCH, _EXPORT_BATCH = 400, 1024
-
-
-def plain_visual(glyphs: GlyphRender, label_count: int) -> keras.Model:
-    """Liu et al.'s `visual` in stock Keras layers, with the weights in the order of ours."""
-    layers = keras.layers
-    cnn = keras.Sequential(
-        [
-            layers.Conv2D(32, 3, activation="relu"),
-            layers.MaxPooling2D(),
-            layers.Conv2D(32, 3, activation="relu"),
-            layers.MaxPooling2D(),
-            layers.Conv2D(32, 3, activation="relu"),
-            layers.Flatten(),
-            layers.Dense(128, activation="relu"),
-            layers.Dense(128, activation="relu"),
-        ]
-    )
-    points = keras.Input((liu.LENGTH,), dtype="int32")
-    # One large batch of bitmaps is faster than TimeDistributed, so the baseline gets that.
-    bitmaps = keras.ops.reshape(glyphs(points), (-1, 36, 36, 1))
-    vectors = keras.ops.reshape(cnn(bitmaps), (-1, liu.LENGTH, 128))
-    state = layers.GRU(liu.GRU_UNITS)(vectors, mask=points > 0)
-    model = keras.Model(points, layers.Dense(label_count, activation="softmax")(state))
-    model.compile(keras.optimizers.Adam(1e-3, clipvalue=5), "sparse_categorical_crossentropy")
-    return model
 
 
 def glyphs_of(model: glyphtf.TextClassifier) -> GlyphRender:

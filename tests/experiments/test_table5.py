@@ -1,6 +1,7 @@
 import functools
 import http.server
 import threading
+from types import SimpleNamespace
 
 import pytest
 
@@ -53,6 +54,8 @@ def test_the_script_trains_each_model_once_and_resumes(source, toy, tmp_path, mo
         return real_train(texts, labels, architecture, **options, **small)
 
     monkeypatch.setattr(glyphtf, "train", train)
+    seconds_a_title = {"lookup": 1.5, "visual": 3, "early": 6}
+    monkeypatch.setattr(run_table5, "_seconds_a_title", lambda runs, name: seconds_a_title[name])
     arguments = ["--source", source, "--languages", "ko", "--quick", "--epochs", "1"]
     arguments += ["--runs", str(tmp_path / "runs"), "--exported", str(tmp_path / "exported")]
     with pytest.raises(KeyboardInterrupt):
@@ -60,9 +63,19 @@ def test_the_script_trains_each_model_once_and_resumes(source, toy, tmp_path, mo
     run_table5.main(arguments)
     assert names == ["lookup", "visual", "interrupted", "early", "late", "fallback"]
     out = capsys.readouterr().out
-    assert all(part in out for part in ("minutes", "| 0.4765 |", "| n-gram SVM | 1.0000"))
+    assert all(
+        part in out
+        for part in ("About 14 minutes", "About 8 minutes", "| 0.4765 |", "| n-gram SVM | 1.0000")
+    )
     assert len(list(tmp_path.glob("exported/ko_*/1/saved_model.pb"))) == 5
     assert list(tmp_path.glob("runs/**/events.out.tfevents.*"))
+
+
+def test_the_estimate_comes_from_timed_steps_after_the_first(source, monkeypatch):
+    runs = liu_runs.Runs(liu_runs.load("ko", liu_runs.download(["ko"], source)))
+    clock = iter([0, 100, 100, 106, 106, 112, 112, 130])
+    monkeypatch.setattr(run_table5, "time", SimpleNamespace(perf_counter=lambda: next(clock)))
+    assert run_table5._seconds_a_title(runs, "lookup") == pytest.approx(6 / 60)
 
 
 def test_the_paired_test_counts_only_disagreements():

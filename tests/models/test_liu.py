@@ -4,7 +4,8 @@ import pytest
 import tensorflow as tf
 
 import glyphtf
-from benchmarks.visual import glyphs_of, plain_visual
+from benchmarks.plain import plain_visual
+from benchmarks.visual import glyphs_of
 from glyphtf.text import as_strings, code_points
 
 
