@@ -10,6 +10,7 @@ from glyphtf.errors import InputError
 from glyphtf.graph.branches import when
 from glyphtf.graph.normalizing import normalized
 from glyphtf.graph.vectors import ragged
+from glyphtf.forking import check_not_forked
 from glyphtf.limits import MAX_TEXT_BYTES
 
 STRINGS = tf.TensorSpec([None], tf.string)
@@ -29,6 +30,9 @@ def decoded(texts: tf.Tensor) -> tf.RaggedTensor:
     too_long = tf.strings.length(texts) > MAX_TEXT_BYTES
     texts = when(
         too_long, lambda texts: tf.strings.substr(texts, 0, MAX_TEXT_BYTES), [texts], texts
+    check_not_forked()
+    decoded = tf.raw_ops.UnicodeDecode(
+        input=tensorflow_text.case_fold_utf8(texts), input_encoding="UTF-8", Tsplits=tf.int32
     )
     points = tf.raw_ops.UnicodeDecode(input=texts, input_encoding="UTF-8", Tsplits=tf.int32)
     return ragged(points.char_values, points.row_splits)
