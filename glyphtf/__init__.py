@@ -41,7 +41,7 @@ _DEFINED_IN = {
     "read_corpus": "corpus",
     "train": "training.recipe",
 }
-_WITHOUT_TENSORFLOW = ("architectures", "corpus", "glyphs", "pretrained")
+_WITHOUT_TENSORFLOW = ("architectures", "corpus", "decisions", "glyphs", "pretrained", "sklearn")
 
 
 def __getattr__(name: str) -> Any:

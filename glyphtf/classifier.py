@@ -16,6 +16,10 @@ import tensorflow as tf
 from glyphtf import architectures, serving
 from glyphtf.analysis.explanations import Explanation, explain
 from glyphtf.architectures.base import Plan, Setup
+from glyphtf.decisions import fitting, tuning
+from glyphtf.decisions.answers import Answers, ranked
+from glyphtf.decisions.rule import DEFAULT_CONFIDENCE, DecisionRule
+from glyphtf.decisions.selection import texts_at_once
 from glyphtf.errors import InputError
 from glyphtf.features.base import Features
 from glyphtf.files import FilePath, replacing
@@ -50,11 +54,13 @@ class TextClassifier(TextTrainer):
         architecture: str,
         plan: Plan,
         character_counts: Mapping[str, int],
+        decisions: DecisionRule | None = None,
         **kwargs: Any,
     ):
         super().__init__(network, features, label_set, architecture, plan, **kwargs)
         # Bypass Keras's tracking, which would walk thousands of entries at every save.
         object.__setattr__(self, "character_counts", dict(character_counts))
+        self.decisions = decisions or DecisionRule.default(len(label_set), label_set.multi_label)
         self._predictor = Predictor(features, network, self.is_portable)
         self.built = True
 
@@ -129,9 +135,27 @@ class TextClassifier(TextTrainer):
             parts = {name: options[name].network for name in recipe.parts if options.get(name)}
             features, network = recipe.build(setup, **options | parts)
         model = cls(network, features, label_set, architecture, recipe.plan(setup), counts)
+        if label_set.multi_label:
+            model.decisions = fitting.starting_rule(setup.targets, base and base.decisions)
+        if base and base.decisions.is_tuned:
+            _warn_of_lost_tuning("Fine-tuning")
         _report_unread(setup, features, counts if character_layers(network) else ())
         model.compile()
         return model
+
+    @property
+    def decisions(self) -> DecisionRule:
+        """The rule from probabilities to answers. It is immutable: assign another to change it."""
+        return self._decisions
+
+    @decisions.setter
+    def decisions(self, rule: DecisionRule) -> None:
+        if (len(rule.thresholds), rule.multi_label) != (len(self.label_set), self.multi_label):
+            raise InputError(
+                f"Expected a rule with {len(self.label_set)} thresholds and multi_label="
+                f"{self.multi_label}, but got {len(rule.thresholds)} and {rule.multi_label}."
+            )
+        self._decisions = rule
 
     @property
     def is_portable(self) -> bool:
@@ -154,15 +178,27 @@ class TextClassifier(TextTrainer):
         batch_size = batch_size or pipelines.prediction_batch_size(self.features, self.label_set)
         return pipelines.text_batches(texts, batch_size)
 
-    def classify(self, texts: Iterable[str], k: int | None = None) -> list[list[tuple[Any, float]]]:
-        """For each text, its `k` likeliest labels with their probabilities.
+    def classify(self, texts: Iterable[str], k: int | None = None) -> Answers:
+        """For each text, the labels that `decisions` selects, with their probabilities.
 
-        By default that is one label; for a multi-label model, every label at 0.5 or more.
+        That is the likeliest label, or for a multi-label model each that reaches its threshold.
+        Where a tuned model is unsure, the list is empty.
+
+        Args:
+            k: List the `k` likeliest labels instead, whatever the thresholds.
         """
         if k is not None and k < 1:
             raise InputError(f"k must be at least 1, not {k}.")
-        batches = self.predict_batches(texts)
-        return [answer for batch in batches for answer in self.label_set.ranked(batch, k)]
+        names, rule = self.label_set.names, self.decisions
+        if k or not rule.selects:
+            batches = self.predict_batches(texts)
+            return [answer for batch in batches for answer in ranked(names, batch, k=k)]
+        usual_size = pipelines.prediction_batch_size(self.features, self.label_set)
+        decide, answers = self._predictor.decided(rule), []
+        for batch in self._batches(texts, min(usual_size, texts_at_once(rule))):
+            probabilities, selected = decide(batch)
+            answers += ranked(names, probabilities.numpy(), selected.numpy())
+        return answers
 
     def embed(self, texts: Iterable[str]) -> np.ndarray:
         """A vector for each text, [texts, d]: what the network's last layers see."""
@@ -185,12 +221,69 @@ class TextClassifier(TextTrainer):
         return explain(self, text, label)
 
     def calibrate(self, texts: Iterable[str], labels: Iterable[Any]) -> None:
-        """Fit the fusion weights and the temperature on texts that the model did not train on."""
-        strings, targets = as_strings(texts), self.label_set.encode(as_rows(labels))
+        """Fit the fusion weights and the temperature on texts that the model did not train on.
+
+        A multi-label model's thresholds are fitted too. Any tuning is dropped.
+        """
+        strings, rows = as_strings(texts), as_rows(labels)
+        targets = self.label_set.encode(rows)
         pipelines.check_lengths(strings, targets)
         run = on_strings(self.features, calibration.fusion_inputs(self.network))
         inputs = collect(run, pipelines.text_batches(strings))
         calibration.fit_scales(self.network.get_layer(FUSION), inputs, targets)
+        self._drop_tuning("Calibrating")
+        self.fit_thresholds(strings, rows)
+
+    def fit_thresholds(self, texts: Iterable[str], labels: Iterable[Any]) -> None:
+        """Give a multi-label model the thresholds with the best micro-F1, in place of any tuning.
+
+        Use texts that the model did not train on. A single-label model is left as it is.
+        """
+        if self.multi_label:
+            probabilities, targets = self.predict(texts), self.label_set.encode(as_rows(labels))
+            pipelines.check_lengths(probabilities, targets)
+            self._drop_tuning("Fitting thresholds")
+            self.decisions = fitting.fit_thresholds(self.decisions, probabilities, targets)
+
+    def tune(
+        self,
+        texts: Iterable[str],
+        labels: Iterable[Any],
+        *,
+        precision: float | None = None,
+        recall: float | None = None,
+        only: Iterable[Label] | Label | None = None,
+        confidence: float = DEFAULT_CONFIDENCE,
+        overlap: bool = False,
+    ) -> tuning.Tuning:
+        """Set thresholds that reach a precision or a recall on new text, and return their cost.
+
+        A label whose precision cannot be promised is never answered. If that is so of every label
+        asked for, or if a recall cannot be promised, the model is left as it is and an
+        `InputError` says why.
+
+        Args:
+            texts: Like those that the model will meet, and not ones that it trained on.
+            labels: A label for each text, or a list of labels for each.
+            precision: The share of each label's answers that must be right.
+            recall: Or the share of each label's texts that must be found.
+            only: The labels to tune; by default all. Another label keeps any target that it has,
+                and its threshold is fitted again on these texts.
+            confidence: For each label, the chance that it meets the target on new text.
+            overlap: Let two exclusive labels that are both tuned for recall be answered together.
+        """
+        result = tuning.tune(self, texts, labels, precision, recall, only, confidence, overlap)
+        self.decisions = result.rule
+        return result
+
+    def make_train_function(self, force: bool = False) -> None:
+        self._drop_tuning("Training")  # both `fit` and `train_on_batch` come through here
+        super().make_train_function(force)
+
+    def _drop_tuning(self, cause: str) -> None:
+        if self.decisions.is_tuned:
+            self.decisions = self.decisions.untuned()
+            _warn_of_lost_tuning(cause)
 
     def save(self, filepath: FilePath, overwrite: bool = True, **kwargs: Any) -> None:
         """Write a `.keras` file. One that is already there survives any failure."""
@@ -225,6 +318,7 @@ class TextClassifier(TextTrainer):
             "architecture": self.architecture,
             "plan": asdict(self.plan),
             "character_counts": [list(pair) for pair in self.character_counts.items()],
+            "decisions": self.decisions.get_config(),
         }
 
     @classmethod
@@ -241,6 +335,7 @@ class TextClassifier(TextTrainer):
             config["architecture"],
             Plan(**{field.name: config["plan"][field.name] for field in fields(Plan)}),
             dict(config["character_counts"]),
+            DecisionRule.from_config(config["decisions"]) if "decisions" in config else None,
             name=config["name"],
         )
 
@@ -248,6 +343,10 @@ class TextClassifier(TextTrainer):
 def check_fine_tuning(options: Iterable[Any]) -> None:
     if any(option is not None for option in options):
         raise InputError("Fine-tuning keeps the model's glyphs, length and options. Omit them.")
+
+
+def _warn_of_lost_tuning(cause: str) -> None:
+    logger.warning("%s drops the tuned thresholds, which no longer hold. Tune again.", cause)
 
 
 def _in_float32(config: dict[str, Any]) -> dict[str, Any]:

@@ -1,19 +1,16 @@
 """Labels as users give them, and as a network learns them."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import tensorflow as tf
+from scipy import sparse
 
 from glyphtf.errors import InputError
 from glyphtf.limits import MAX_LABELS
-
-SELECTED = 0.5
-"""With several labels a text, those at this probability or more are the answer."""
 
 Label = str | int
 
@@ -119,29 +116,36 @@ class LabelSet:
             [None, len(self)] if self.multi_label else [None],
         )
 
-    def ranked(self, probabilities: np.ndarray, k: int | None) -> list[list[tuple[Any, float]]]:
-        """Each row's `k` likeliest labels; by default one, or with several a text the selected."""
-        selects = k is None and self.multi_label
-        if not selects and (k or 1) == 1:
-            best, scores = probabilities.argmax(axis=1), probabilities.max(axis=1)
-            return [[pair] for pair in self._pairs(best, scores)]
-        best = np.argsort(-probabilities, axis=1, kind="stable")[:, :k]
-        scores = np.take_along_axis(probabilities, best, axis=1)
-        counts = np.full(len(best), best.shape[1])
-        if selects:
-            is_selected = scores >= SELECTED
-            best, scores, counts = best[is_selected], scores[is_selected], is_selected.sum(axis=1)
-        pairs = list(self._pairs(best.ravel(), scores.ravel()))
-        return [pairs[start:stop] for start, stop in pairwise([0, *counts.cumsum().tolist()])]
+    def match(self, rows: Sequence[Any]) -> tuple[list[str], sparse.csr_array]:
+        """Like `encode`, for data that may have other labels too, which follow these.
+
+        Returns:
+            All the labels' names, and which of them each row has, bool [rows, names].
+        """
+        rows = list(map(_listed, rows))
+        for number, row in enumerate(rows, 1):
+            if len(row) != 1 and not self.multi_label:
+                raise InputError(
+                    f"The model gives one label a text, but example {number} has {len(row)}. "
+                    "Train a model on data with several labels a text."
+                )
+        names, positions = list(map(str, self.names)), {}
+        for label in sorted({label for row in rows for label in row}, key=str):
+            try:
+                positions[label] = self._position(label)
+            except KeyError:
+                positions[label] = len(names)
+                names.append(str(label))
+        columns = np.array([positions[label] for row in rows for label in row], int)
+        numbers = np.repeat(np.arange(len(rows)), list(map(len, rows)))
+        flags = np.ones(len(columns), bool)
+        return names, sparse.csr_array((flags, (numbers, columns)), (len(rows), len(names)))
 
     def weights(self, class_weight: Mapping[Label, float]) -> np.ndarray:
         """A weight for each label, 1 where none is given."""
         weights = np.ones(len(self), "float32")
         weights[LabelSet(self.names).encode(as_rows(class_weight))] = list(class_weight.values())
         return weights
-
-    def _pairs(self, positions: np.ndarray, scores: np.ndarray) -> Iterator[tuple[Label, float]]:
-        return zip(map(self.names.__getitem__, positions.tolist()), scores.tolist(), strict=True)
 
     def _encode_eagerly(self, labels: tf.Tensor | tf.RaggedTensor) -> np.ndarray:
         return self.encode(as_rows(labels.to_list() if hasattr(labels, "to_list") else labels))

@@ -64,6 +64,8 @@ def users_files(toy, saved, tmp_path, monkeypatch):
     table.rename(columns={"text": "回答"}).to_excel("answers.xlsx", index=False)
     for name in "news.csv", "test.csv":
         table.to_csv(name, index=False)
+    pairs = table.merge(table, on="label")
+    pairs.assign(text=pairs.pop("text_x") + pairs.pop("text_y")).to_csv("valid.csv", index=False)
     table.replace("体育", "スポーツ").to_csv("more.csv", index=False)
     for label, rows in table.groupby("label"):
         rows.to_csv(f"shards/{label}.tsv.gz", sep="\t", index=False)

@@ -8,6 +8,7 @@ import pytest
 
 import glyphtf
 from glyphtf.classifier import FORMAT_VERSION
+from glyphtf.decisions import DecisionRule
 
 STORED = Path(__file__).parent / "stored"
 
@@ -23,4 +24,6 @@ def test_a_stored_model_answers_as_it_did(path):
     stored = json.loads((path.parent / "answers.json").read_text("utf-8"))
     model, expected = glyphtf.load_model(path), stored["models"][path.stem]
     assert model.labels == expected["labels"]
+    if path.parent.name.startswith("format1"):
+        assert model.decisions == DecisionRule.default(len(model.labels), model.multi_label)
     np.testing.assert_allclose(model.predict(stored["texts"]), expected["probabilities"], atol=1e-4)

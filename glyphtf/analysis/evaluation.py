@@ -2,25 +2,29 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import asdict, dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from glyphtf.analysis.metrics import Confusion, LabelScores, Outcome
+from glyphtf.analysis import ranking
+from glyphtf.analysis.metrics import ConfusedPair, Confusion, LabelScores, Outcome
 from glyphtf.analysis.slices import character_frequencies, with_look_alikes
+from glyphtf.inference.interface import Classifier
 from glyphtf.labels import as_rows
 from glyphtf.text import as_strings
 from glyphtf.training.pipelines import check_lengths
-
-if TYPE_CHECKING:
-    from glyphtf.classifier import TextClassifier
 
 SLICE_TITLES = {
     "rarest": "Rarest tenth of the texts",
     "unseen_characters": "Texts with unseen characters",
     "look_alikes": "A third of letters swapped for look-alikes",
 }
+MANY_LABELS = 20
+"""With more than these, the worst come first and the others are folded away."""
+_TOP_K = (3, 5, 10)
+_CONFUSED_PAIRS = 10
+_KEPT_PROBABILITIES = 20_000_000  # 80 MB; with more, each pass over them predicts again
 _MISTAKES = 50
 _NAMED_LABELS = 10
 
@@ -33,6 +37,10 @@ class Scores:
     accuracy: float | None = None
     macro_f1: float | None = None
     micro_f1: float | None = None
+    coverage: float | None = None
+    """The share of the texts that get any label."""
+    accuracy_when_answered: float | None = None
+    """Among those texts. In `accuracy`, an unsure answer is a wrong one."""
 
 
 @dataclass(frozen=True)
@@ -48,12 +56,35 @@ class Mistake:
 @dataclass(frozen=True)
 class Evaluation:
     multi_label: bool
+    is_tuned: bool
     overall: Scores
     slices: dict[str, Scores]
     labels: dict[str, LabelScores]
     unknown_labels: dict[str, int]
     confusion: Confusion
     mistakes: list[Mistake]
+    curves: dict[str, ranking.Curve]
+    top_k_accuracy: dict[int, float]
+    confused_pairs: list[ConfusedPair]
+    targets: dict[str, str]
+    """What each tuned label was tuned for, such as "precision 0.95"."""
+
+    @property
+    def average_precision(self) -> float | None:
+        """The mean over the labels that some text has."""
+        values = [s.average_precision for s in self.labels.values() if s.examples]
+        return float(np.mean(np.array(values))) if values else None
+
+    @property
+    def has_many_labels(self) -> bool:
+        return len(self.labels) > MANY_LABELS
+
+    def label_order(self) -> list[str]:
+        """The model's order; with many labels, the lowest F1 first, and of those the commonest."""
+        if not self.has_many_labels:
+            return list(self.labels)
+        scores = self.labels
+        return sorted(scores, key=lambda name: (scores[name].f1, -scores[name].examples))
 
     def as_json(self) -> dict[str, Any]:
         """The figures, as plain values."""
@@ -63,6 +94,10 @@ class Evaluation:
             "labels": {name: asdict(scores) for name, scores in self.labels.items()},
             "slices": {name: asdict(scores) for name, scores in self.slices.items()},
             "unknown_labels": self.unknown_labels,
+            "tuned": self.is_tuned,
+            "average_precision": self.average_precision,
+            "top_k_accuracy": {str(k): share for k, share in self.top_k_accuracy.items()},
+            "confused_pairs": list(map(asdict, self.confused_pairs)),
         }
 
     def summary_table(self) -> list[list[str]]:
@@ -71,16 +106,34 @@ class Evaluation:
         columns = {"Accuracy": "accuracy", "Macro-F1": "macro_f1"}
         if self.multi_label:
             columns = {"Exact match": "accuracy", "Micro-F1": "micro_f1", "Macro-F1": "macro_f1"}
+        if self.is_tuned:
+            columns |= {"Coverage": "coverage", "If answered": "accuracy_when_answered"}
         return [["", "Examples", *columns]] + [
             [title, f"{s.examples:,}", *(_decimal(getattr(s, key)) for key in columns.values())]
             for title, s in {"All texts": self.overall, **titled}.items()
         ]
 
+    def ranking_line(self) -> str:
+        """The figures that no threshold changes."""
+        figures = [f"Mean average precision {_decimal(self.average_precision)}"]
+        if self.has_many_labels:
+            figures += [f"top-{k} accuracy {_decimal(v)}" for k, v in self.top_k_accuracy.items()]
+        return ", ".join(figures) + "."
+
     def label_table(self) -> list[list[str]]:
-        """A header, then a row for each label."""
-        return [["Label", "Examples", "Precision", "Recall", "F1"]] + [
-            [name, f"{s.examples:,}", *map(_decimal, (s.precision, s.recall, s.f1))]
-            for name, s in self.labels.items()
+        """A header, then a row for each label, in `label_order`."""
+        rows = [["Label", "Examples", "Precision", "Recall", "F1", "Avg. precision"]]
+        for name in self.label_order():
+            s = self.labels[name]
+            figures = s.precision, s.recall, s.f1, s.average_precision
+            rows.append([name, f"{s.examples:,}", *map(_decimal, figures)])
+        return rows
+
+    def pair_table(self) -> list[list[str]]:
+        """A header, then a row for each of the most confused pairs."""
+        return [["Truth → answer", "Examples", "Of the truth"]] + [
+            [f"{pair.truth} → {pair.answer}", f"{pair.examples:,}", f"{pair.share:.0%}"]
+            for pair in self.confused_pairs
         ]
 
     def warning(self) -> str | None:
@@ -95,52 +148,86 @@ class Evaluation:
         return f"The model never saw these labels, so their texts count as wrong: {named}.{advice}"
 
 
-def evaluate(model: "TextClassifier", texts: Iterable[str], labels: Iterable[Any]) -> Evaluation:
+def evaluate(model: Classifier, texts: Iterable[str], labels: Iterable[Any]) -> Evaluation:
     """Score a model on labelled texts. A label that the model never saw counts as wrong."""
     strings = [text.decode(errors="replace") for text in as_strings(texts).numpy()]
     labels = as_rows(labels)
     check_lengths(strings, labels)
-    outcome, disguised = (
-        Outcome.of(model.label_set, labels, model.predict_batches(texts))
-        for texts in (strings, with_look_alikes(strings))
-    )
+
+    def outcome_of(batches: Iterable[np.ndarray]) -> Outcome:
+        return Outcome.of(model.label_set, model.decisions, labels, batches)
+
+    batches = _repeatable_batches(model, strings)
+    outcome = outcome_of(batches())
+    disguised = outcome_of(model.predict_batches(with_look_alikes(strings)))
+    curves = {outcome.names[at]: c for at, c in ranking.curves(batches, outcome.truth).items()}
+    ks = [k for k in _TOP_K if k < len(model.labels)]
     mean, least = character_frequencies(strings, model.character_counts)
     everything = np.arange(len(strings))
     rarest = np.argsort(mean, kind="stable")[: math.ceil(len(strings) / 10)]
     return Evaluation(
         multi_label=model.multi_label,
+        is_tuned=model.decisions.is_tuned,
         overall=_scores(outcome, everything),
         slices={
             "rarest": _scores(outcome, rarest),
             "unseen_characters": _scores(outcome, everything[least == 0]),
             "look_alikes": _scores(disguised, everything),
         },
-        labels=outcome.per_label(),
+        labels=_label_scores(outcome, curves),
         unknown_labels=outcome.unknown_labels(),
         confusion=outcome.confusion(),
         mistakes=_mistakes(outcome, strings),
+        curves=curves,
+        top_k_accuracy=ranking.top_k_accuracy(batches, outcome.truth, ks),
+        confused_pairs=outcome.confused_pairs(_CONFUSED_PAIRS),
+        targets={outcome.names[t.label]: f"{t.metric} {t.value:g}" for t in outcome.rule.targets},
     )
+
+
+def _repeatable_batches(model: Classifier, texts: list[str]) -> ranking.Batches:
+    if len(texts) * len(model.labels) > _KEPT_PROBABILITIES:
+        return lambda: model.predict_batches(texts)
+    kept = list(model.predict_batches(texts))
+    return lambda: kept
 
 
 def _scores(outcome: Outcome, rows: np.ndarray) -> Scores:
     if not len(rows):
         return Scores(0)
     part = outcome.among(rows)
-    return Scores(len(rows), float(part.correct.mean()), part.f1("macro"), part.f1("micro"))
+    when_answered = part.correct[part.answered]
+    return Scores(
+        examples=len(rows),
+        accuracy=float(part.correct.mean()),
+        macro_f1=part.f1("macro"),
+        micro_f1=part.f1("micro"),
+        coverage=float(part.answered.mean()),
+        accuracy_when_answered=float(when_answered.mean()) if len(when_answered) else None,
+    )
+
+
+def _label_scores(outcome: Outcome, curves: dict[str, ranking.Curve]) -> dict[str, LabelScores]:
+    averages = dict.fromkeys(outcome.unknown_labels(), 0.0)
+    averages |= {name: curve.average_precision for name, curve in curves.items()}
+    return {
+        name: replace(scores, average_precision=averages.get(name))
+        for name, scores in outcome.per_label().items()
+    }
 
 
 def _mistakes(outcome: Outcome, texts: list[str]) -> list[Mistake]:
-    confidence = outcome.confidence_in_mistakes()
+    confidence = outcome.confidence_in_mistakes
     return [
         Mistake(
             example=row + 1,
             text=texts[row],
-            truth=outcome.named(outcome.truth[row]),
-            answer=outcome.named(outcome.answers[row]),
+            truth=outcome.named(outcome.truth, row),
+            answer=outcome.named(outcome.answers, row),
             confidence=float(confidence[row]),
         )
         for row in np.argsort(-confidence, kind="stable")[:_MISTAKES].tolist()
-        if not outcome.correct[row]
+        if confidence[row]
     ]
 
 

@@ -1,17 +1,14 @@
 """Which characters drove an answer."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from glyphtf.analysis.glyph_parts import GlyphParts, glyph_parts
 from glyphtf.errors import InputError
+from glyphtf.inference.interface import Classifier
 from glyphtf.labels import Label, LabelSet
 from glyphtf.text import normalize
-
-if TYPE_CHECKING:
-    from glyphtf.classifier import TextClassifier
 
 # Deleting each of n characters costs n² characters of reading, so a long text goes in passages.
 _LONGEST_WHOLE = 256
@@ -40,7 +37,7 @@ class Explanation:
         return _strongest(self.weights, count)
 
 
-def explain(model: "TextClassifier", text: str, label: Label | None = None) -> Explanation:
+def explain(model: Classifier, text: str, label: Label | None = None) -> Explanation:
     """Explain the model's likeliest label for `text`, or the given one.
 
     A text of over 256 characters is cut into passages of 48. The 32 that speak most for the label

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import keras
 import numpy as np
@@ -11,13 +11,11 @@ import tensorflow as tf
 
 from glyphtf import gdce, pretrained
 from glyphtf.glyphs import FontSet, face_for
+from glyphtf.inference.interface import Classifier
 from glyphtf.layers.character_table import CharacterTable
 from glyphtf.layers.glyph_render import GlyphRender
 from glyphtf.models import autoencoder, glyph_encoder
 from glyphtf.text import as_strings, code_points
-
-if TYPE_CHECKING:
-    from glyphtf.classifier import TextClassifier
 
 HALVES = ("left", "right", "top", "bottom")
 _NOISE = 1e-4
@@ -47,7 +45,7 @@ class GlyphParts:
 
 
 def glyph_parts(
-    model: "TextClassifier",
+    model: Classifier,
     contexts: Mapping[str, str],
     evidence: Callable[[np.ndarray], np.ndarray],
 ) -> dict[str, GlyphParts]:

@@ -1,15 +1,16 @@
 """A model's answers set against the truth."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from sklearn.metrics import confusion_matrix, f1_score, precision_recall_fscore_support
+from scipy import sparse
 
-from glyphtf.errors import InputError
-from glyphtf.labels import SELECTED, Label, LabelSet, as_rows
+from glyphtf.decisions.rule import DecisionRule
+from glyphtf.decisions.selection import select_array
+from glyphtf.labels import LabelSet, as_rows
 
 _SHOWN_LABELS = 30
 
@@ -20,6 +21,8 @@ class LabelScores:
     recall: float
     f1: float
     examples: int
+    average_precision: float | None = None
+    """None if no text has the label."""
 
 
 @dataclass(frozen=True)
@@ -36,68 +39,91 @@ class Confusion:
 
 
 @dataclass(frozen=True)
+class ConfusedPair:
+    truth: str
+    answer: str
+    examples: int
+    share: float
+    """Of the texts that have the label `truth`."""
+
+
+@dataclass(frozen=True)
 class Outcome:
-    """A model's answers beside the truth. The first `known` of `names` are the model's labels."""
+    """A model's answers beside the truth. `names` begins with the model's own labels."""
 
     names: list[str]
-    known: int
-    truth: np.ndarray
-    """Positions in `names`, [texts]; for several labels a text, bool [texts, names]."""
-    answers: np.ndarray
+    rule: DecisionRule
+    truth: sparse.csr_array
+    """bool [texts, names]; sparse, as texts times labels may not fit in memory."""
+    answers: sparse.csr_array
     """What the model says, in the form of `truth`."""
-    sureness: np.ndarray
-    """The probability of the answer; for several labels, of the decision furthest from truth."""
+    confidence_in_mistakes: np.ndarray
+    """For each text, the probability of the surest wrong decision; 0 if right or unsure."""
 
     @classmethod
-    def of(cls, label_set: LabelSet, labels: Iterable[Any], batches: Iterable[np.ndarray]) -> Self:
-        """Match `labels`, as a user gives them, with a model's probabilities.
-
-        Those come in batches and are not kept, as texts times labels may not fit in memory.
-        """
-        names, truth = _truth(label_set, labels)
-        answers, sureness, done = np.zeros_like(truth), np.zeros(len(truth)), 0
-        for probabilities in batches:
-            rows = slice(done, done := done + len(probabilities))
-            if label_set.multi_label:
-                padded = np.pad(probabilities, [(0, 0), (0, len(names) - len(label_set))])
-                answers[rows], sureness[rows] = padded >= SELECTED, abs(padded - truth[rows]).max(1)
-            else:
-                answers[rows], sureness[rows] = probabilities.argmax(1), probabilities.max(1)
-        return cls(names, len(label_set), truth, answers, sureness)
+    def of(
+        cls,
+        label_set: LabelSet,
+        rule: DecisionRule,
+        labels: Iterable[Any],
+        batches: Iterable[np.ndarray],
+    ) -> Self:
+        """Match `labels`, as a user gives them, with batches of a model's probabilities."""
+        names, truth = label_set.match(as_rows(labels))
+        answers, confidences = [], []
+        for probabilities, has_label in beside_truth(batches, truth):
+            selected = select_array(rule, probabilities)
+            answers.append(sparse.csr_array(selected))
+            confidence = probabilities.max(axis=1, where=selected & ~has_label, initial=0)
+            if rule.multi_label:
+                lowest_missed = probabilities.min(axis=1, where=has_label & ~selected, initial=1)
+                confidence = np.maximum(confidence, 1 - lowest_missed)
+            confidences.append(confidence)
+        all_answers, confidence = sparse.vstack(answers, format="csr"), np.concatenate(confidences)
+        all_answers.resize(truth.shape)
+        if rule.multi_label:  # to the model, a label that it lacks is impossible
+            confidence[truth[:, len(label_set) :].sum(axis=1) > 0] = 1
+        return cls(names, rule, truth, all_answers, confidence)
 
     def among(self, rows: np.ndarray) -> Self:
         """The outcome for these texts alone."""
-        columns = self.truth, self.answers, self.sureness
-        return type(self)(self.names, self.known, *(column[rows] for column in columns))
-
-    @property
-    def multi_label(self) -> bool:
-        return self.truth.ndim == 2
+        return replace(
+            self,
+            truth=self.truth[rows],
+            answers=self.answers[rows],
+            confidence_in_mistakes=self.confidence_in_mistakes[rows],
+        )
 
     @cached_property
     def correct(self) -> np.ndarray:
         """For each text, whether the whole answer is right."""
-        same = self.answers == self.truth
-        return same.all(axis=1) if self.multi_label else same
+        return (self.truth != self.answers).sum(axis=1) == 0
+
+    @cached_property
+    def answered(self) -> np.ndarray:
+        """For each text, whether it got any label."""
+        return self.answers.sum(axis=1) > 0
 
     def f1(self, average: str) -> float:
         """The "micro" or "macro" F1, over the labels that occur in the truth or the answers."""
-        options = {"labels": self._used, "average": average, "zero_division": 0}
-        return float(f1_score(self.truth, self.answers, **options))
+        hits, total = self._hits[self._used], (self._examples + self._given)[self._used]
+        if average == "micro":
+            hits, total = hits.sum(), total.sum()
+        return float(np.mean(_ratio(2 * hits, total)))
 
     def per_label(self) -> dict[str, LabelScores]:
-        columns = precision_recall_fscore_support(
-            self.truth, self.answers, labels=self._used, average=None, zero_division=0
-        )
+        precision = _ratio(self._hits, self._given).tolist()
+        recall = _ratio(self._hits, self._examples).tolist()
+        f1 = _ratio(2 * self._hits, self._examples + self._given).tolist()
         return {
-            self.names[position]: LabelScores(float(precision), float(recall), float(f1), int(n))
-            for position, precision, recall, f1, n in zip(self._used, *columns, strict=True)
+            self.names[at]: LabelScores(precision[at], recall[at], f1[at], int(self._examples[at]))
+            for at in self._used
         }
 
     def unknown_labels(self) -> dict[str, int]:
         """The labels that the model cannot give, and how many texts have each."""
-        counts = self._examples[self.known :].tolist()
-        return dict(zip(self.names[self.known :], counts, strict=True))
+        known = len(self.rule.thresholds)
+        return dict(zip(self.names[known:], self._examples[known:].tolist(), strict=True))
 
     def confusion(self) -> Confusion:
         """The confusion matrix of the commonest labels; any others share a row and a column.
@@ -112,64 +138,62 @@ class Outcome:
             names.append(f"({len(self._used) - len(shown)} others)")
         groups = np.full(len(self.names), len(names) - 1)
         groups[shown] = range(len(shown))
-        if not self.multi_label:
-            # One spare label, as scikit-learn warns of a matrix with a single cell.
-            spare = range(len(names) + 1)
-            counts = confusion_matrix(groups[self.truth], groups[self.answers], labels=spare)
-            return Confusion(names, counts[:-1, :-1])
-        members = np.eye(len(names) + 1)[groups]
-        missed = (self.truth & ~self.answers) @ members
-        added = (self.answers & ~self.truth) @ members
+
+        members = np.eye(len(names) + 1, dtype=int)[groups]  # the last column is for no label
+        missed, added = (labels[~self.correct] @ members for labels in self._missed_and_added())
         missed[:, -1], added[:, -1] = ~missed.any(axis=1), ~added.any(axis=1)
-        found = (self.truth & self.answers).sum(axis=0) @ members
-        counts = missed[~self.correct].T @ added[~self.correct] + np.diag(found)
-        return Confusion([*names, "(none)"], counts.astype(int))
+        counts = missed.T @ added + np.diag(self._hits @ members)
+        if not self.rule.selects:
+            return Confusion(names, counts[:-1, :-1])
+        return Confusion([*names, "(none)" if self.rule.multi_label else "(unsure)"], counts)
 
-    def confidence_in_mistakes(self) -> np.ndarray:
-        """For each text, the probability of the model's surest wrong decision; 0 if it is right."""
-        return np.where(self.correct, 0, self.sureness)
+    def confused_pairs(self, count: int) -> list[ConfusedPair]:
+        """The commonest cases of one label missed and another wrongly given."""
+        missed, added = self._missed_and_added()
+        pairs = (missed.T.astype(int) @ added).tocoo()
+        commonest = np.lexsort((pairs.col, pairs.row, -pairs.data))[:count]
+        columns = (values[commonest].tolist() for values in (pairs.row, pairs.col, pairs.data))
+        return [
+            ConfusedPair(self.names[truth], self.names[answer], n, n / int(self._examples[truth]))
+            for truth, answer, n in zip(*columns, strict=True)
+        ]
 
-    def named(self, row: np.ndarray) -> list[str]:
+    def named(self, labels: sparse.csr_array, row: int) -> list[str]:
         """The labels in one row of `truth` or `answers`."""
-        return [self.names[at] for at in (np.flatnonzero(row) if self.multi_label else [row])]
+        return [self.names[at] for at in sorted(labels[[row]].indices)]
+
+    def _missed_and_added(self) -> tuple[sparse.csr_array, sparse.csr_array]:
+        return self.truth > self.answers, self.answers > self.truth
 
     @cached_property
     def _examples(self) -> np.ndarray:
-        if self.multi_label:
-            return self.truth.sum(axis=0)
-        return np.bincount(self.truth, minlength=len(self.names))
+        return self.truth.sum(axis=0)
+
+    @cached_property
+    def _given(self) -> np.ndarray:
+        return self.answers.sum(axis=0)
+
+    @cached_property
+    def _hits(self) -> np.ndarray:
+        return self.truth.multiply(self.answers).sum(axis=0)
 
     @cached_property
     def _used(self) -> np.ndarray:
-        if not self.multi_label:
-            return np.union1d(self.truth, self.answers)
-        used = np.flatnonzero((self.truth | self.answers).any(axis=0))
+        used = np.flatnonzero(self._examples + self._given)
         return used if len(used) else np.arange(len(self.names))
 
 
-def _truth(label_set: LabelSet, labels: Iterable[Any]) -> tuple[list[str], np.ndarray]:
-    rows = [row if isinstance(row, list) else [row] for row in as_rows(labels)]
-    names, positions = _positions(label_set, {label for row in rows for label in row})
-    if label_set.multi_label:
-        truth = np.zeros((len(rows), len(names)), bool)
-        for target, row in zip(truth, rows, strict=True):
-            target[[positions[label] for label in row]] = True
-        return names, truth
-    if odd := [number for number, row in enumerate(rows) if len(row) != 1]:
-        raise InputError(
-            f"The model gives one label a text, but example {odd[0] + 1} has "
-            f"{len(rows[odd[0]])}. Train a model on data with several labels a text."
-        )
-    return names, np.array([positions[row[0]] for row in rows])
+def beside_truth(
+    batches: Iterable[np.ndarray], truth: sparse.csr_array
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Each batch of probabilities, with its part of `truth` as an array of the same shape."""
+    done = 0
+    for probabilities in batches:
+        texts, labels = probabilities.shape
+        yield probabilities, truth[done : done + texts, :labels].toarray()
+        done += texts
 
 
-def _positions(label_set: LabelSet, labels: set[Label]) -> tuple[list[str], dict[Label, int]]:
-    names, single = [str(name) for name in label_set.names], LabelSet(label_set.names)
-    positions = {}
-    for label in sorted(labels, key=str):
-        try:
-            positions[label] = int(single.encode([label])[0])
-        except InputError:
-            positions[label] = len(names)
-            names.append(str(label))
-    return names, positions
+def _ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+    """0 where the whole is."""
+    return part / np.maximum(whole, 1)

@@ -1,20 +1,17 @@
 """The characters that a trained model holds to be alike."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from glyphtf.errors import InputError
+from glyphtf.inference.interface import Classifier
 from glyphtf.models.inference import character_layers
 from glyphtf.text import normalize
 
-if TYPE_CHECKING:
-    from glyphtf.classifier import TextClassifier
-
 
 def nearest(
-    model: "TextClassifier", character: str, k: int = 10, among: Iterable[str] | None = None
+    model: Classifier, character: str, k: int = 10, among: Iterable[str] | None = None
 ) -> list[tuple[str, float]]:
     """The `k` characters whose vectors are closest to `character`'s, with their cosines.
 

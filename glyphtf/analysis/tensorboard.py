@@ -56,12 +56,12 @@ class TensorBoard(keras.callbacks.TensorBoard):
     def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
         super().on_epoch_end(epoch, logs)
         if self.texts:
-            # Imported late: scikit-learn and Matplotlib would slow every `import glyphtf`.
+            # Imported late: Matplotlib would slow every `import glyphtf`.
             from glyphtf.analysis.metrics import Outcome
             from glyphtf.analysis.plots import confusion_image
 
             batches = self.model.predict_batches(self.texts)
-            outcome = Outcome.of(self.model.label_set, self.labels, batches)
+            outcome = Outcome.of(self.model.label_set, self.model.decisions, self.labels, batches)
             with self._val_writer.as_default(step=epoch):
                 tf.summary.image("confusion_matrix", confusion_image(outcome.confusion())[None])
 

@@ -11,7 +11,7 @@ from typing import NoReturn
 
 import typer
 
-from glyphtf.cli import demo, explain, export, inspect, predict, similar, test, train
+from glyphtf.cli import demo, explain, export, inspect, predict, similar, test, train, tune
 from glyphtf.cli.common import err
 from glyphtf.cli.terminal import printable
 from glyphtf.errors import InputError
@@ -31,6 +31,7 @@ for command in (
     inspect.inspect,
     train.train,
     test.test,
+    tune.tune,
     predict.predict,
     export.export,
     explain.explain,

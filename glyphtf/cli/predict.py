@@ -15,6 +15,7 @@ from glyphtf.cli.terminal import printable
 from glyphtf.errors import InputError
 
 Answers = list[list[tuple[Any, float]]]
+UNSURE = "unsure"
 
 
 def predict(
@@ -49,28 +50,35 @@ def predict(
             raise InputError(f"--output would replace {output}, the input. Give another name.")
     classifier = common.load_model(model)
     gc.freeze()  # or the collector walks all of TensorFlow's objects every second
+    no_answer = UNSURE if classifier.decisions.is_tuned else ""
     if not (text_column or output):
         for lines in read_lines(sys.stdin.buffer if file == "-" else file, encoding):
-            print_answers(classifier.classify(lines, k), as_json)
+            print_answers(classifier.classify(lines, k), as_json, no_answer)
         return
     table, texts = read_table(file, text_column=text_column, encoding=encoding)
     answers = classifier.classify(texts, k)
     if output is None:
-        print_answers(answers, as_json)
+        print_answers(answers, as_json, no_answer)
         return
     labels: list[Any] = [[label for label, _ in answer] for answer in answers]
     scores: list[Any] = [[round(score, 4) for _, score in answer] for answer in answers]
     if (k or 1) == 1 and not classifier.multi_label:
-        labels, scores = [row[0] for row in labels], [row[0] for row in scores]
+        labels, scores = ([row[0] if row else None for row in rows] for rows in (labels, scores))
+    if no_answer and output.suffix.lower() not in (".json", ".jsonl"):
+        labels = [
+            label if answer else UNSURE for label, answer in zip(labels, answers, strict=True)
+        ]
     write_table(add_predictions(table, labels, scores), output)
     common.err.print(f"Wrote {len(table):,} rows to {output}.")
 
 
-def print_answers(answers: Answers, as_json: bool = False) -> None:
+def print_answers(answers: Answers, as_json: bool = False, no_answer: str = "") -> None:
     if as_json:
         lines = [json.dumps(_as_record(answer), ensure_ascii=False) for answer in answers]
     else:
-        lines = [_as_pair(*row[0]) if len(row) == 1 else _as_pairs(row) for row in answers]
+        lines = [
+            _as_pair(*row[0]) if len(row) == 1 else _as_pairs(row) or no_answer for row in answers
+        ]
     sys.stdout.write("\n".join([*lines, ""]))
     sys.stdout.flush()
 

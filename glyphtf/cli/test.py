@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -11,6 +11,9 @@ from glyphtf.cli.common import err, out
 from glyphtf.cli.terminal import printable, table
 from glyphtf.errors import InputError
 from glyphtf.files import check_writable
+
+if TYPE_CHECKING:
+    from glyphtf.analysis.evaluation import Evaluation
 
 
 def test(
@@ -50,7 +53,20 @@ def test(
     if as_json:
         print(json.dumps(evaluation.as_json(), ensure_ascii=False))
     else:
-        out.print(table(evaluation.summary_table()), "", table(evaluation.label_table()))
+        _print_scores(evaluation)
     if report:
         write_report(evaluation, report, f"{model.name} on {Path(data).name}", corpus.description)
         err.print(f"Wrote {report}.")
+
+
+def _print_scores(evaluation: "Evaluation") -> None:
+    from glyphtf.analysis.evaluation import MANY_LABELS
+
+    header, *rows = evaluation.label_table()
+    out.print(table(evaluation.summary_table()))
+    out.print(f"\n{evaluation.ranking_line()}\n")
+    out.print(table([header, *rows[:MANY_LABELS]]))
+    if evaluation.has_many_labels:
+        out.print(f"The worst {MANY_LABELS} of {len(rows):,} labels. --json and --report have all.")
+        if evaluation.confused_pairs:
+            out.print("", table(evaluation.pair_table()))

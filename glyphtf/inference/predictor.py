@@ -9,6 +9,8 @@ import keras
 import numpy as np
 import tensorflow as tf
 
+from glyphtf.decisions.rule import DecisionRule
+from glyphtf.decisions.selection import select
 from glyphtf.features.base import Features
 from glyphtf.inference.pieces import in_pieces
 from glyphtf.inference.remembered import remembering
@@ -52,10 +54,25 @@ class Predictor:
 
     def __init__(self, features: Features, network: keras.Model, remembers: bool):
         self._features, self._network, self._remembers = features, network, remembers
+        self._decided: tuple[DecisionRule | None, Any] = None, None
 
     @cached_property
     def probabilities(self) -> Callable[[tf.Tensor], Any]:
         return self._output("probabilities")
+
+    def decided(self, rule: DecisionRule) -> Callable[[tf.Tensor], Any]:
+        """From strings to `probabilities` and `selected`. Another rule is traced anew."""
+        traced_for, function = self._decided
+        if traced_for is not rule:
+            predict = self.probabilities
+
+            def decide(texts: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+                probabilities = predict(texts)
+                return probabilities, select(rule, probabilities)
+
+            function = _traced(decide)
+            self._decided = rule, function
+        return function
 
     @cached_property
     def embeddings(self) -> Callable[[tf.Tensor], Any]:

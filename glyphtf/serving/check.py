@@ -8,7 +8,7 @@ import numpy as np
 import tensorflow as tf
 
 from glyphtf.errors import InputError
-from glyphtf.serving.signatures import CLASSIFY, EMBED, PREDICT
+from glyphtf.serving.signatures import CLASSIFY, EMBED, PREDICT, decided_outputs
 from glyphtf.serving.warmup import as_example
 from glyphtf.text import as_strings, code_points
 
@@ -36,9 +36,10 @@ def check_export(model: "TextClassifier", folder: Path) -> None:
         gap = np.abs(actual - wanted).max() / max(1, np.abs(wanted).max())
         if not gap <= _TOLERANCE:
             raise RuntimeError(f"Not exported: {name} differs from the model by {gap:.1e}.")
-    labels = [str(model.labels[best]).encode() for best in np.argmax(predicted["probabilities"], 1)]
-    if predicted["label"].numpy().tolist() != labels:
-        raise RuntimeError("Not exported: the labels differ from the model's.")
+    names = [str(label) for label in model.labels]
+    for name, wanted in decided_outputs(model.decisions, names, predicted["probabilities"]).items():
+        if not np.array_equal(predicted[name], wanted):
+            raise RuntimeError(f"Not exported: the output {name} differs from the model's.")
 
 
 def _familiar_texts(model: "TextClassifier") -> list[str]:

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 import tensorflow as tf
 
+from glyphtf.decisions.rule import DecisionRule
+from glyphtf.decisions.selection import select
 from glyphtf.inference.predictor import on_strings
-from glyphtf.labels import SELECTED
 from glyphtf.models.inference import tabulated
 from glyphtf.serving.constants import ConstantWeights
 from glyphtf.text import STRINGS
@@ -38,13 +39,7 @@ def write_saved_model(model: "TextClassifier", folder: Path) -> None:
 
     @traced
     def predict(text: tf.Tensor) -> Outputs:
-        probabilities = run(text)["probabilities"]
-        outputs = {
-            "label": tf.gather(names, tf.argmax(probabilities, 1, tf.int32)),
-            "score": tf.reduce_max(probabilities, 1),
-            "probabilities": probabilities,
-        }
-        return {**outputs, "selected": probabilities >= SELECTED} if model.multi_label else outputs
+        return decided_outputs(model.decisions, names, run(text)["probabilities"])
 
     @traced
     def classify(inputs: tf.Tensor) -> Outputs:
@@ -63,6 +58,22 @@ def write_saved_model(model: "TextClassifier", folder: Path) -> None:
     root.resources = model.features.resources()
     tf.saved_model.save(root, str(folder), {PREDICT: predict, CLASSIFY: classify, EMBED: embed})
     _mark_classify(folder)
+
+
+def decided_outputs(rule: DecisionRule, names: list[str], probabilities: tf.Tensor) -> Outputs:
+    """What `serving_default` returns."""
+    outputs = {"probabilities": probabilities}
+    shown = tf.argmax(probabilities, 1, tf.int32)
+    score = tf.reduce_max(probabilities, 1)
+    if rule.selects:
+        selected = outputs["selected"] = select(rule, probabilities)
+    if rule.selects and not rule.multi_label:
+        # The answer need not be the likeliest label. Without one, the label is the empty string.
+        chosen = tf.cast(selected, tf.float32)
+        is_sure = tf.reduce_max(chosen, 1) > 0
+        shown = tf.where(is_sure, tf.argmax(chosen, 1, tf.int32), len(names))
+        score = tf.where(is_sure, tf.reduce_max(chosen * probabilities, 1), score)
+    return {"label": tf.gather([*names, ""], shown), "score": score, **outputs}
 
 
 def _mark_classify(folder: Path) -> None:

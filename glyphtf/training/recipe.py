@@ -25,6 +25,7 @@ from glyphtf.text import as_strings, code_points
 from glyphtf.training import devices
 from glyphtf.training.checkpoints import Checkpoints
 from glyphtf.training.rehearsal import absent_labels, rehearsal
+from glyphtf.training.seeding import keeping_random_state
 from glyphtf.training.splits import Split, StreamedSplit
 
 _OPTIONS_SHARED_WITH_PARTS = ("fonts", "face", "characters", "max_length")
@@ -112,7 +113,8 @@ def train(
         callbacks,
         fit_options,
     )
-    return run.stage(architecture, base, options)
+    with keeping_random_state():
+        return run.stage(architecture, base, options)
 
 
 def _keep_absent_labels(base: TextClassifier, split: Split, seed: int) -> None:
@@ -179,8 +181,9 @@ class _Run:
             model = model.portable_copy()
         # Without all its labels, a fine-tuned model is better left as its base was calibrated.
         is_partial = base and absent_labels(base.label_set, split.label_set, split.valid[1])
-        if model.plan.calibrate and split.valid[1] and not is_partial:
-            model.calibrate(*split.valid)
+        if split.valid[1] and not is_partial:
+            finish = model.calibrate if model.plan.calibrate else model.fit_thresholds
+            finish(*split.valid)
         model.compile()
         return model
 

@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from glyphtf.decisions.answers import ranked
+from glyphtf.decisions.selection import select_array
+from glyphtf.inference.interface import Classifier
 from glyphtf.labels import Label, LabelSet
-
-if TYPE_CHECKING:
-    from glyphtf.classifier import TextClassifier
 
 _PHRASES = 30_000
 _SCORES = 50_000_000  # phrases times labels
@@ -26,7 +26,7 @@ def absent_labels(base: LabelSet, labels: LabelSet, rows: Sequence[Any]) -> list
 
 
 def rehearsal(
-    model: "TextClassifier", labels: Sequence[Label], lengths: np.ndarray, count: int, seed: int
+    model: Classifier, labels: Sequence[Label], lengths: np.ndarray, count: int, seed: int
 ) -> tuple[list[str], list[Any]]:
     """Texts that the model gives these labels, and its answers to them.
 
@@ -42,6 +42,7 @@ def rehearsal(
     scores = np.concatenate([batch[:, columns] for batch in model.predict_batches(phrases)])
     mean_length = np.average(list(map(len, phrases)), weights=weights)
     count = min(max(count, _FEWEST_A_LABEL), _MOST_TEXTS // len(labels))
+    rule = model.decisions.untuned()  # a tuned model is unsure of most made-up texts
     random, texts, rows = np.random.default_rng(seed), [], []
     for label, column in zip(labels, scores.T, strict=True):
         sizes = np.ceil(random.choice(lengths, count).clip(1, _LONGEST) / mean_length).astype(int)
@@ -50,7 +51,9 @@ def rehearsal(
         made = [
             "".join(phrases[at] for at in part) for part in np.split(drawn, sizes.cumsum()[:-1])
         ]
-        for text, answer in zip(made, model.classify(made), strict=True):
+        probabilities = model.predict(made)
+        answers = ranked(model.labels, probabilities, select_array(rule, probabilities))
+        for text, answer in zip(made, answers, strict=True):
             if label in (given := [name for name, _ in answer]):
                 texts.append(text)
                 rows.append(given if model.multi_label else label)

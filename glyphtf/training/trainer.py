@@ -10,9 +10,10 @@ import tensorflow as tf
 
 from glyphtf import architectures
 from glyphtf.architectures.base import Plan
+from glyphtf.decisions.rule import DEFAULT_THRESHOLD
 from glyphtf.errors import InputError
 from glyphtf.features.base import Features
-from glyphtf.labels import SELECTED, Label, LabelSet, as_rows
+from glyphtf.labels import Label, LabelSet, as_rows
 from glyphtf.layers.fusion import to_probabilities
 from glyphtf.text import as_strings
 from glyphtf.training import devices, pipelines
@@ -61,7 +62,7 @@ class TextTrainer(keras.Model):
             usual = "binary_crossentropy" if self.multi_label else "sparse_categorical_crossentropy"
             loss = recipe.loss(self.multi_label) if recipe.loss else usual
         if metrics == "auto" and self.multi_label:
-            metrics = [keras.metrics.F1Score("micro", threshold=SELECTED, name="micro_f1")]
+            metrics = [keras.metrics.F1Score("micro", threshold=DEFAULT_THRESHOLD, name="micro_f1")]
         elif metrics == "auto":
             metrics = [keras.metrics.SparseCategoricalAccuracy(name="accuracy")]
         super().compile(optimizer, loss, metrics=metrics, **kwargs)

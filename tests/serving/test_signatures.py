@@ -164,6 +164,16 @@ def test_classify_and_embed_signatures(served, trained, toy):
         export([tf.train.Example().SerializeToString()], "classify")
 
 
+def test_a_tuned_export_is_unsure_where_python_is(serve, trained, toy, tmp_path):
+    model, texts = trained("ngram").portable_copy(), [*toy.texts, "", "好"]
+    model.tune(toy.texts, toy.labels, precision=0.8)
+    answers, expected = serve(export(model, tmp_path))(texts), model.classify(texts)
+    assert answers["label"].tolist() == [answer[0][0] if answer else "" for answer in expected]
+    assert answers["selected"].sum(axis=1).tolist() == list(map(len, expected))
+    assert {"", *model.labels} == set(answers["label"])
+    assert_same(answers["score"], model.predict(texts).max(axis=1))
+
+
 def test_several_numbered_labels_in_mixed_precision(serve, toy, tmp_path):
     labels = [[7, 20 + row % 2] for row in range(len(toy.texts))]
     keras.config.set_dtype_policy("mixed_float16")
@@ -175,7 +185,10 @@ def test_several_numbered_labels_in_mixed_precision(serve, toy, tmp_path):
     answers = served(toy.texts)
     assert_same(answers["probabilities"], model.portable_copy().predict(toy.texts))
     assert answers["selected"].dtype == bool
-    assert answers["selected"].tolist() == (answers["probabilities"] >= 0.5).tolist()
+    assert model.decisions.exclusive == ((1, 2),)
+    _, twenty, twenty_one = answers["probabilities"].T
+    likelier = np.transpose([np.ones(len(twenty), bool), twenty > twenty_one, twenty_one > twenty])
+    assert answers["selected"].tolist() == (likelier & (answers["probabilities"] >= 0.5)).tolist()
     assert set(answers["label"]) <= {"7", "20", "21"}
     assert json.loads((served.folder / "assets.extra/labels.json").read_bytes()) == [7, 20, 21]
     assert tf.float16 not in [

@@ -41,6 +41,7 @@ def test_several_labels_a_text(toy):
     model = glyphtf.train(texts, [*labels, *[["体育", "経済"]] * 20], epochs=15, **QUICK)
     selected = [{label for label, _ in row} for row in model.classify(["足株", "국회"])]
     assert selected == [{"体育", "経済"}, {"정치"}]
+    assert 0.5 not in model.decisions.thresholds
 
 
 def test_a_run_resumes_with_its_weights_and_refuses_other_data(toy, tmp_path):
