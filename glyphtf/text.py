@@ -7,10 +7,10 @@ import keras
 import tensorflow as tf
 
 from glyphtf.errors import InputError
+from glyphtf.forking import check_not_forked
 from glyphtf.graph.branches import when
 from glyphtf.graph.normalizing import normalized
 from glyphtf.graph.vectors import ragged
-from glyphtf.forking import check_not_forked
 from glyphtf.limits import MAX_TEXT_BYTES
 
 STRINGS = tf.TensorSpec([None], tf.string)
@@ -22,6 +22,7 @@ def code_points(texts: tf.Tensor) -> tf.RaggedTensor:
     Normalising is Unicode's NFKC_Casefold, which also drops zero-width characters and variation
     selectors. NUL becomes a space, because 0 pads a batch.
     """
+    check_not_forked()
     return normalized(decoded(texts))
 
 
@@ -30,9 +31,6 @@ def decoded(texts: tf.Tensor) -> tf.RaggedTensor:
     too_long = tf.strings.length(texts) > MAX_TEXT_BYTES
     texts = when(
         too_long, lambda texts: tf.strings.substr(texts, 0, MAX_TEXT_BYTES), [texts], texts
-    check_not_forked()
-    decoded = tf.raw_ops.UnicodeDecode(
-        input=tensorflow_text.case_fold_utf8(texts), input_encoding="UTF-8", Tsplits=tf.int32
     )
     points = tf.raw_ops.UnicodeDecode(input=texts, input_encoding="UTF-8", Tsplits=tf.int32)
     return ragged(points.char_values, points.row_splits)

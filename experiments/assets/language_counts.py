@@ -37,7 +37,9 @@ def word_lists() -> dict[str, Shares]:
         if piece in japanese or re.search(f"[{KANA}]", piece)
     }
     # Which marks a text uses depends on its kind, so their shares are flattened.
-    marks = {m: p**0.6 for m, p in written_in(r"[^\w\s]").items() if unicodedata.category(m)[0] in "PS"}
+    marks = {
+        m: p**0.6 for m, p in written_in(r"[^\w\s]").items() if unicodedata.category(m)[0] in "PS"
+    }
     return {
         "zh": _mixed((0.6, teacher_words.chinese_words()), (0.4, written_in(f"[{HAN}]+"))),
         "ja": _mixed((0.35, japanese), (0.65, japanese_pieces)),
@@ -68,7 +70,13 @@ def count(words: Shares) -> dict[str, np.ndarray]:
         for pair in zip(points, points[1:], strict=False):
             pairs[pair] += share
     # Lists hold only parts of numbers and of foreign words: a part is often followed by another.
-    for ends_of_script, goes_on in [("00", 0.55), ("az", 0.7), ("ая", 0.9), ("αω", 0.9), ("ァー", 0.3)]:
+    for ends_of_script, goes_on in [
+        ("00", 0.55),
+        ("az", 0.7),
+        ("ая", 0.9),
+        ("αω", 0.9),
+        ("ァー", 0.3),
+    ]:
         first, last = map(ord, ends_of_script)
         script = [point for point in shares if first <= point <= last]
         _continue_runs(script, goes_on, shares, ends, pairs)

@@ -52,7 +52,11 @@ def shipped_lists(characters: Iterable[str]) -> Lists:
 
     def sounding(same: bool) -> Swaps:
         return {
-            meant: [t for t, heard in alike[fuzzy[numbers[name]]] if (heard == numbers[name]) == same and t != meant]
+            meant: [
+                t
+                for t, heard in alike[fuzzy[numbers[name]]]
+                if (heard == numbers[name]) == same and t != meant
+            ]
             for meant, (name,) in pinyin.items()
         }
 
@@ -67,7 +71,9 @@ def shipped_lists(characters: Iterable[str]) -> Lists:
         pinyin=pinyin,
         splits=by_character(whole, (chr(a) + chr(b) for a, b in zip(first, second, strict=True))),
         emoji=by_character(named, map(chr, emoji)),
-        confusables=by_character(letter[is_cyrillic_or_greek], map(chr, confusable[is_cyrillic_or_greek])),
+        confusables=by_character(
+            letter[is_cyrillic_or_greek], map(chr, confusable[is_cyrillic_or_greek])
+        ),
     )
 
 
@@ -86,4 +92,7 @@ def _nearest_glyphs(characters: list[str]) -> Swaps:
     _, _, rows = np.intersect1d(characters, letters, return_indices=True)
     vectors = pretrained.glyph_vectors(map(ord, letters))
     nearest, _ = nearest_by_cosine(vectors[rows], vectors, _LOOK_ALIKES, skip=rows)
-    return {letters[row]: [letters[other] for other in near] for row, near in zip(rows, nearest, strict=True)}
+    return {
+        letters[row]: [letters[other] for other in near]
+        for row, near in zip(rows, nearest, strict=True)
+    }

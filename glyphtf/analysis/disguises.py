@@ -20,7 +20,16 @@ _EMOJI = "😀😂🔥✨💰👍🌸🎉⭐💯"
 _HIRAGANA = "".join(map(chr, range(ord("ぁ"), ord("ゖ") + 1)))
 _KATAKANA = "".join(map(chr, range(ord("ァ"), ord("ヶ") + 1)))
 _TENSE = {"ㄱ": "ㄲㅋ", "ㄷ": "ㄸㅌ", "ㅂ": "ㅃㅍ", "ㅅ": "ㅆ", "ㅈ": "ㅉㅊ"}
-_RESPELLED = {"ㅏ": "ㅑ", "ㅓ": "ㅕㅝ", "ㅗ": "ㅛ", "ㅜ": "ㅠ", "ㅐ": "ㅔㅒ", "ㅔ": "ㅐㅖ", "ㅣ": "ㅟㅢ", "ㅚ": "ㅙㅞ"}
+_RESPELLED = {
+    "ㅏ": "ㅑ",
+    "ㅓ": "ㅕㅝ",
+    "ㅗ": "ㅛ",
+    "ㅜ": "ㅠ",
+    "ㅐ": "ㅔㅒ",
+    "ㅔ": "ㅐㅖ",
+    "ㅣ": "ㅟㅢ",
+    "ㅚ": "ㅙㅞ",
+}
 
 
 class Kind(NamedTuple):
@@ -71,7 +80,10 @@ def _pad(pieces: Pieces, draws: random.Random, _: Lists) -> Pieces:
 
 def _repeat_marks(pieces: Pieces, draws: random.Random, _: Lists) -> Pieces:
     repeated = [p * draws.randrange(2, 7) if not p.isalnum() else p for p in pieces]
-    return [*repeated[:-1], "".join(repeated[-1:]) + draws.choice("!?~。.") * draws.randrange(3, 12)]
+    return [
+        *repeated[:-1],
+        "".join(repeated[-1:]) + draws.choice("!?~。.") * draws.randrange(3, 12),
+    ]
 
 
 def _by_jamo(change: Callable[[str, str, str], list[Sequence[str]]]) -> Disguiser:
@@ -93,14 +105,19 @@ def _respell(pieces: Pieces, draws: random.Random, lists: Lists) -> Pieces:
         if all(len(piece) == 1 and "가" <= piece <= "힣" for piece in pair):
             (lead, vowel, final), (silent, *rest) = map(hangul.letters, pieces[at : at + 2])
             if silent == "ㅇ" and final in hangul.LEADS and draws.random() < 2 * SWAPPED_SHARE:
-                pieces[at : at + 2] = hangul.syllable(lead, vowel, " "), hangul.syllable(final, *rest)
+                pieces[at : at + 2] = (
+                    hangul.syllable(lead, vowel, " "),
+                    hangul.syllable(final, *rest),
+                )
     vowels = _by_jamo(lambda a, b, c: [(a, other, c) for other in _RESPELLED.get(b, "")])
     return vowels(pieces, draws, lists)
 
 
 def _hangul_shapes(lead: str, vowel: str, final: str) -> list[Sequence[str]]:
     first, second = "대귀파비며거", "머커과네띠지"
-    twin = dict(zip(first + second, second + first, strict=True)).get(hangul.syllable(lead, vowel, " "))
+    twin = dict(zip(first + second, second + first, strict=True)).get(
+        hangul.syllable(lead, vowel, " ")
+    )
     return [(*hangul.letters(twin)[:2], final)] if twin else []
 
 
@@ -127,28 +144,44 @@ KINDS = {
     "near_homophones": Kind("Near-homophones", _ZH, _from_list("near_homophones")),
     "pinyin": Kind("Pinyin", _ZH, _from_list("pinyin")),
     "initials": Kind(
-        "Initials of pinyin", _ZH, _swapping(lambda c, lists: [s[0] for s in lists.pinyin.get(c, ())])
+        "Initials of pinyin",
+        _ZH,
+        _swapping(lambda c, lists: [s[0] for s in lists.pinyin.get(c, ())]),
     ),
     "emoji": Kind("Emoji for characters", _ZH, _from_list("emoji")),
     "splits": Kind("Split characters", _ZH + _JA, _from_list("splits")),
     "kana": Kind("Hiragana and katakana swapped", _JA, _between(_HIRAGANA, _KATAKANA)),
-    "kana_shapes": Kind("Kana and kanji look-alikes", _JA, _between("ロカエニハタトチオー", "口力工二八夕卜千才一")),
+    "kana_shapes": Kind(
+        "Kana and kanji look-alikes", _JA, _between("ロカエニハタトチオー", "口力工二八夕卜千才一")
+    ),
     "small_kana": Kind(
-        "Small kana", _JA, _between("あいうえおつやゆよわアイウエオツヤユヨワ", "ぁぃぅぇぉっゃゅょゎァィゥェォッャュョヮ")
+        "Small kana",
+        _JA,
+        _between(
+            "あいうえおつやゆよわアイウエオツヤユヨワ", "ぁぃぅぇぉっゃゅょゎァィゥェォッャュョヮ"
+        ),
     ),
     "masks": Kind("Masked characters", _JA, _swapping(lambda c, _: "○" if c.isalpha() else None)),
     "loose_jamo": Kind("Loose jamo", _KO, _by_jamo(lambda *letters: ["".join(letters).strip()])),
     "added_finals": Kind(
-        "Added finals", _KO, _by_jamo(lambda a, b, c: [(a, b, f) for f in hangul.FINALS[1:] if c == " "])
+        "Added finals",
+        _KO,
+        _by_jamo(lambda a, b, c: [(a, b, f) for f in hangul.FINALS[1:] if c == " "]),
     ),
     "tense_consonants": Kind(
         "Tense consonants", _KO, _by_jamo(lambda a, b, c: [(t, b, c) for t in _TENSE.get(a, "")])
     ),
     "respelling": Kind("Respelled by sound", _KO, _respell),
     "hangul_shapes": Kind("Hangul swapped by shape", _KO, _by_jamo(_hangul_shapes)),
-    "mixed_chinese": Kind("Mixed", _ZH, _mixing("look_alikes", "homophones", "pinyin", "splits", "symbols")),
-    "mixed_japanese": Kind("Mixed", _JA, _mixing("kana", "kana_shapes", "small_kana", "splits", "symbols")),
+    "mixed_chinese": Kind(
+        "Mixed", _ZH, _mixing("look_alikes", "homophones", "pinyin", "splits", "symbols")
+    ),
+    "mixed_japanese": Kind(
+        "Mixed", _JA, _mixing("kana", "kana_shapes", "small_kana", "splits", "symbols")
+    ),
     "mixed_korean": Kind(
-        "Mixed", _KO, _mixing("loose_jamo", "added_finals", "tense_consonants", "respelling", "symbols")
+        "Mixed",
+        _KO,
+        _mixing("loose_jamo", "added_finals", "tense_consonants", "respelling", "symbols"),
     ),
 }

@@ -41,7 +41,9 @@ def build_tables(
         _merged(form, disguises) for form in (Swaps, Joins, Fillers, Masks)
     )
     romanised = next((d for d in disguises if isinstance(d, Romanised)), _merged(Romanised, []))
-    is_plausible = model.weights[swaps.meant] * swaps.chances > _NEGLIGIBLE_ODDS * model.weights[swaps.typed]
+    is_plausible = (
+        model.weights[swaps.meant] * swaps.chances > _NEGLIGIBLE_ODDS * model.weights[swaps.typed]
+    )
     swaps = Swaps(*(column[is_plausible & (swaps.typed != swaps.meant)] for column in swaps))
     toned = np.array(list(map(ord, string.ascii_lowercase + "".join(_TONED.values()))))
     seen = np.flatnonzero(corpus.characters) if corpus else toned
@@ -129,7 +131,9 @@ def _letters(alphabet: Alphabet) -> np.ndarray:
     return letters
 
 
-def _joins(alphabet: Alphabet, joins: Joins) -> tuple[dict[str, np.ndarray], tuple[np.ndarray, ...]]:
+def _joins(
+    alphabet: Alphabet, joins: Joins
+) -> tuple[dict[str, np.ndarray], tuple[np.ndarray, ...]]:
     """The tables, and each pair with its odds. A pair joins to its likeliest character alone."""
     first, second, meant = (alphabet.symbols[column] for column in joins[:3])
     as_typed = alphabet.weights[first] * alphabet.weights[second] * alphabet.boosts(first, second)

@@ -15,7 +15,9 @@ def parts(syllables: np.ndarray) -> tuple[np.ndarray, ...]:
     return np.unravel_index(syllables - SYLLABLES[0], SHAPE)
 
 
-def syllables(leads: np.ndarray | int, vowels: np.ndarray | int, finals: np.ndarray | int) -> np.ndarray:
+def syllables(
+    leads: np.ndarray | int, vowels: np.ndarray | int, finals: np.ndarray | int
+) -> np.ndarray:
     """The reverse of `parts`. The arguments broadcast."""
     return SYLLABLES[np.ravel_multi_index((leads, vowels, finals), SHAPE)]
 

@@ -78,7 +78,9 @@ def estimate(languages: Mapping[str, float], corpus: Counts | None = None) -> La
         return (own + _SHIPPED_CHARACTERS * shipped_shares) / (own.sum() + _SHIPPED_CHARACTERS)
 
     # What follows when no known pair does: the start of a word, or whatever the corpus had.
-    fresh_starts = _TRUST_IN_WORD_LISTS * starts / starts.sum() + (1 - _TRUST_IN_WORD_LISTS) * shares
+    fresh_starts = (
+        _TRUST_IN_WORD_LISTS * starts / starts.sum() + (1 - _TRUST_IN_WORD_LISTS) * shares
+    )
     unexplained = np.maximum(counts - kept.sum(axis=0), 0)
     fresh = 0.5 * fresh_starts + 0.5 * smoothed(unexplained, fresh_starts) + floor
 
@@ -86,7 +88,9 @@ def estimate(languages: Mapping[str, float], corpus: Counts | None = None) -> La
     word_goes_on = _TRUST_IN_WORD_LISTS * (shares - ends) / (shares + floor)
     backoff = left_over * (1 - word_goes_on)
     from_corpus = kept.multiply(1 / (counts + _PRIOR_COUNT)[:, None])
-    from_words = inside_words.multiply((left_over * _TRUST_IN_WORD_LISTS / (shares + floor))[:, None])
+    from_words = inside_words.multiply(
+        (left_over * _TRUST_IN_WORD_LISTS / (shares + floor))[:, None]
+    )
     known = (from_corpus.tocsr() + from_words.tocsr()).tocoo()
 
     boosts = 1 + known.data / (backoff[known.row] * fresh[known.col])

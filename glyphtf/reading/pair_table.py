@@ -33,7 +33,9 @@ def pack(
     """Lay out distinct pairs. Of two that want one slot, that of higher priority gets it."""
     rows = np.unique(first)[:_MOST_ROWS]
     offsets, owners = np.zeros((2, symbols), "int32")
-    offsets[rows] = np.random.default_rng(0).integers(1 + _SLOTS_FOR_A_PAIR * len(first), size=len(rows))
+    offsets[rows] = np.random.default_rng(0).integers(
+        1 + _SLOTS_FOR_A_PAIR * len(first), size=len(rows)
+    )
     owners[:] = _MOST_ROWS + 1  # owns no slot
     owners[rows] = 1 + np.arange(len(rows))
     owners *= _VALUE_RANGE

@@ -23,7 +23,10 @@ class LanguageCounts(NamedTuple):
 @cache
 def table(name: str) -> np.ndarray:
     """One array. Its characters are code points, with variant forms folded."""
-    with files("glyphtf").joinpath("assets/reading.npz").open("rb") as file, np.load(file) as arrays:
+    with (
+        files("glyphtf").joinpath("assets/reading.npz").open("rb") as file,
+        np.load(file) as arrays,
+    ):
         array = arrays[name]
     array.flags.writeable = False
     return array

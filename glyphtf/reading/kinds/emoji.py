@@ -27,4 +27,6 @@ def disguises(setting: Setting) -> Iterator[Disguise]:
     sounds_of_emoji = sparse.csr_array((fits, (typed, classes[named])), shape)
     sounds_of_meant = sparse.csr_array((np.ones(len(meant)), (meant, classes[meant])), shape)
     alike = (sounds_of_emoji @ sounds_of_meant.T).tocoo()
-    yield Swaps(alike.row, alike.col, _BY_SOUND * setting.chosen_among(alike.row, alike.col, alike.data))
+    yield Swaps(
+        alike.row, alike.col, _BY_SOUND * setting.chosen_among(alike.row, alike.col, alike.data)
+    )

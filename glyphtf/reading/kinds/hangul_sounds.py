@@ -17,7 +17,15 @@ LANGUAGES = ("ko",)
 _MEANT = 1200
 _RAREST = 1e-4
 _IDEOGRAPH = 0.02
-_SAME_FINAL_SOUND = ("ㄱㄲㄳㄺㅋ", "ㄴㄵㄶ", "ㄷㅅㅆㅈㅊㅌㅎ", "ㄹㄼㄽㄾㅀㄺㄻ", "ㅁㄻ", "ㅂㅄㄿㅍ", "ㄴㅁㅇ")
+_SAME_FINAL_SOUND = (
+    "ㄱㄲㄳㄺㅋ",
+    "ㄴㄵㄶ",
+    "ㄷㅅㅆㅈㅊㅌㅎ",
+    "ㄹㄼㄽㄾㅀㄺㄻ",
+    "ㅁㄻ",
+    "ㅂㅄㄿㅍ",
+    "ㄴㅁㅇ",
+)
 
 
 def disguises(setting: Setting) -> Iterator[Disguise]:
@@ -60,4 +68,6 @@ def _final_changes() -> np.ndarray:
 
 def _within_groups(groups: np.ndarray, kept: float, changed: float) -> np.ndarray:
     others = (groups[:, None] == groups) & ~np.eye(len(groups), dtype=bool)
-    return kept * np.eye(len(groups)) + changed * others / np.maximum(others.sum(1, keepdims=True), 1)
+    return kept * np.eye(len(groups)) + changed * others / np.maximum(
+        others.sum(1, keepdims=True), 1
+    )

@@ -38,7 +38,9 @@ def _in_own_fonts(setting: Setting, points: np.ndarray, vectors: np.ndarray) -> 
     common = setting.commonest(points[drawn[is_letter]], _MEANT)
     is_known = np.isin(spellings()[points[drawn]], shipped.table("look_alike_pairs")[0])
     new = drawn[~is_known & (points[drawn] > ord("㐀")) & ~scripts.is_syllable(points[drawn])]
-    rows, cosines = nearest_by_cosine(vectors[new], vectors[np.searchsorted(points, common)], _NEIGHBOURS)
+    rows, cosines = nearest_by_cosine(
+        vectors[new], vectors[np.searchsorted(points, common)], _NEIGHBOURS
+    )
     typed = np.repeat(points[new], rows.shape[1])
     chances = _WEIGHT * np.exp((cosines.ravel() - 1) / _WIDTH)
     return Swaps(spellings()[typed], spellings()[common[rows.ravel()]], chances)

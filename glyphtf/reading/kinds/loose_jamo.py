@@ -16,7 +16,9 @@ from glyphtf.reading.kinds.base import Disguise, Joins, Setting
 LANGUAGES = ("ko",)
 
 # Two letters, and the letter that they make.
-_VOWEL_PAIRS = "ㅏㅣㅐ ㅑㅣㅒ ㅓㅣㅔ ㅕㅣㅖ ㅗㅏㅘ ㅗㅐㅙ ㅘㅣㅙ ㅗㅣㅚ ㅜㅓㅝ ㅜㅔㅞ ㅝㅣㅞ ㅜㅣㅟ ㅡㅣㅢ"
+_VOWEL_PAIRS = (
+    "ㅏㅣㅐ ㅑㅣㅒ ㅓㅣㅔ ㅕㅣㅖ ㅗㅏㅘ ㅗㅐㅙ ㅘㅣㅙ ㅗㅣㅚ ㅜㅓㅝ ㅜㅔㅞ ㅝㅣㅞ ㅜㅣㅟ ㅡㅣㅢ"
+)
 _FINAL_PAIRS = "ㄱㄱㄲ ㄱㅅㄳ ㄴㅈㄵ ㄴㅎㄶ ㄹㄱㄺ ㄹㅁㄻ ㄹㅂㄼ ㄹㅌㄾ ㄹㅎㅀ ㅂㅅㅄ ㅅㅅㅆ"
 _LETTER, _STROKE = 0.8, 0.05
 

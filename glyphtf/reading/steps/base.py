@@ -27,7 +27,9 @@ class Knowledge:
     def __init__(self, tables: Tables):
         self.arrays = tables
         self.settings = Settings(*tables.settings.tolist())
-        self.boost = PairTable(PackedPairs(tables.pair_offsets, tables.pair_owners, tables.pair_slots))
+        self.boost = PairTable(
+            PackedPairs(tables.pair_offsets, tables.pair_owners, tables.pair_slots)
+        )
         self._tensors: dict[str, tf.Tensor] = {}
 
     def look_up(self, name: str, rows: tf.Tensor) -> tf.Tensor:
@@ -58,7 +60,9 @@ def windows(symbols: tf.Tensor, at: tf.Tensor, reach: float) -> tf.Tensor:
     stretches = tf.pad(vectors.running_count(symbols <= BOUNDARY), [[0, int(reach)]])
     offsets = tf.constant([[offset] for offset in range(-int(reach), int(reach) + 1)])
     positions = tf.maximum(at + offsets, 0)
-    return tf.where(tf.equal(tf.gather(stretches, positions), tf.gather(stretches, at)), positions, 0)
+    return tf.where(
+        tf.equal(tf.gather(stretches, positions), tf.gather(stretches, at)), positions, 0
+    )
 
 
 def spread(values: tf.Tensor, at: tf.Tensor, like: tf.Tensor) -> tf.Tensor:

@@ -43,19 +43,25 @@ def shortlist(
     """
     # Positions are the last axis, along which the processor works on many at once.
     rivals = tf.transpose(tf.cast(knowledge.look_up("candidates", symbols), tf.int32), [1, 2, 0])
-    odds = tf.transpose(tf.cast(knowledge.look_up("candidate_odds", symbols), tf.float32), [1, 2, 0])
+    odds = tf.transpose(
+        tf.cast(knowledge.look_up("candidate_odds", symbols), tf.float32), [1, 2, 0]
+    )
     scores = odds * knowledge.fit(left, rivals, right)
     winners = vectors.at_greatest(scores, rivals)
     winning_odds = tf.reduce_max(tf.where(tf.equal(rivals, winners), odds, 0.0), axis=0)
     itself = tf.expand_dims(knowledge.look_up("first_readings", symbols), 0)
-    return tf.concat([itself, winners], 0), tf.pad(winning_odds, [[1, 0], [0, 0]], constant_values=1)
+    return tf.concat([itself, winners], 0), tf.pad(
+        winning_odds, [[1, 0], [0, 0]], constant_values=1
+    )
 
 
 def _likeliest(knowledge: Knowledge, symbols: tf.Tensor) -> list[tf.Tensor]:
     """The best candidate and its probability, for all but a margin at each end."""
     read_as = knowledge.look_up("first_readings", symbols)
     candidates, odds = shortlist(knowledge, read_as[:-2], symbols[1:-1], read_as[2:])
-    boosts = knowledge.boost(tf.expand_dims(candidates[:, :-1], 1), tf.expand_dims(candidates[:, 1:], 0))
+    boosts = knowledge.boost(
+        tf.expand_dims(candidates[:, :-1], 1), tf.expand_dims(candidates[:, 1:], 0)
+    )
 
     rounds = int(knowledge.settings.rounds)
     from_left = from_right = odds
@@ -63,11 +69,16 @@ def _likeliest(knowledge: Knowledge, symbols: tf.Tensor) -> list[tf.Tensor]:
         # Each step loses the outermost position on its side.
         last = step - 1
         to_right = tf.reduce_sum(boosts[:, :, last:] * tf.expand_dims(from_left[:, :-1], 1), axis=0)
-        to_left = tf.reduce_sum(boosts[:, :, : -last or None] * tf.expand_dims(from_right[:, 1:], 0), axis=1)
+        to_left = tf.reduce_sum(
+            boosts[:, :, : -last or None] * tf.expand_dims(from_right[:, 1:], 0), axis=1
+        )
         from_left = _normalised(to_right * odds[:, step:])
         from_right = _normalised(to_left * odds[:, :-step])
     beliefs = _normalised(from_left[:, :-rounds] * to_left[:, rounds:])
-    return [vectors.at_greatest(beliefs, candidates[:, rounds:-rounds]), tf.reduce_max(beliefs, axis=0)]
+    return [
+        vectors.at_greatest(beliefs, candidates[:, rounds:-rounds]),
+        tf.reduce_max(beliefs, axis=0),
+    ]
 
 
 def _normalised(values: tf.Tensor) -> tf.Tensor:

@@ -32,8 +32,12 @@ class Join:
         first, second = tf.gather(symbols, at), tf.gather(symbols, at + 1)
         left, right = around(symbols, at, width=2)
         # A boost below 1 only says that the neighbours may join too.
-        apart = tf.maximum(knowledge.boost(left, first), 1) * tf.maximum(knowledge.boost(second, right), 1)
-        together = tf.maximum(knowledge.boost(left, joined), 1) * tf.maximum(knowledge.boost(joined, right), 1)
+        apart = tf.maximum(knowledge.boost(left, first), 1) * tf.maximum(
+            knowledge.boost(second, right), 1
+        )
+        together = tf.maximum(knowledge.boost(left, joined), 1) * tf.maximum(
+            knowledge.boost(joined, right), 1
+        )
         odds = knowledge.look_up("join_odds", entries) * together / apart
         odds = supported(knowledge, symbols, at, odds, knowledge.settings.lone_join_prior)
 
@@ -42,4 +46,6 @@ class Join:
         wins = (odds > tf.maximum(rival_before, 1)) & (odds >= rival_after)
         at, joined, sure = vectors.select(wins, at, joined, probability(odds))
         dropped = tf.fill(tf.shape(at), DROPPED)
-        return Changes(*(tf.concat(pair, 0) for pair in ([at, at + 1], [joined, dropped], [sure, sure])))
+        return Changes(
+            *(tf.concat(pair, 0) for pair in ([at, at + 1], [joined, dropped], [sure, sure]))
+        )

@@ -24,6 +24,10 @@ def unmask(knowledge: Knowledge, symbols: tf.Tensor) -> Changes:
 
     as_filler = knowledge.look_up("filler_odds", masks) * knowledge.boost(left, right)
     prior = knowledge.settings.mask_prior
-    not_a_mask = (knowledge.fit(left, masks, right) / prior + as_filler) / knowledge.look_up("mask_odds", masks)
+    not_a_mask = (knowledge.fit(left, masks, right) / prior + as_filler) / knowledge.look_up(
+        "mask_odds", masks
+    )
     sure = best_fit / (best_fit + rival_fits + _OTHER_CHARACTERS + not_a_mask)
-    return Changes(*vectors.select(sure > knowledge.settings.least_mask_probability, at, best, sure))
+    return Changes(
+        *vectors.select(sure > knowledge.settings.least_mask_probability, at, best, sure)
+    )

@@ -34,7 +34,9 @@ class Syllables:
 
         places = tf.minimum(at - tf.gather(starts, pieces), _LONGEST)
         digits = tf.cast(letters, tf.int64) * tf.gather(self._place_values, places)
-        entries = self._entries.lookup(tf.math.unsorted_segment_sum(digits, pieces, tf.size(starts)))
+        entries = self._entries.lookup(
+            tf.math.unsorted_segment_sum(digits, pieces, tf.size(starts))
+        )
         is_broken = tf.cast(entries < 0, tf.float32)
         broken_in_word = tf.math.unsorted_segment_sum(is_broken, words, tf.size(starts))
         odds = knowledge.look_up("syllable_odds", tf.maximum(entries, 0)) * (1 - is_broken)
