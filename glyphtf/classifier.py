@@ -27,14 +27,17 @@ from glyphtf.forking import refuses_forks
 from glyphtf.glyphs import FontPath, FontSet
 from glyphtf.inference.predictor import Predictor, collect, on_strings
 from glyphtf.labels import Label, LabelSet, as_rows
+from glyphtf.layers.nesting import layers_in
 from glyphtf.limits import MAX_TEXT_BYTES
 from glyphtf.models.head import FUSION
 from glyphtf.models.inference import character_layers
+from glyphtf.storage import format1
+from glyphtf.storage.claims import check_claims
 from glyphtf.text import as_strings, code_points, normalize, script_sample
 from glyphtf.training import calibration, pipelines
 from glyphtf.training.trainer import TextTrainer
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 logger = logging.getLogger("glyphtf")
 
@@ -162,7 +165,7 @@ class TextClassifier(TextTrainer):
     @property
     def is_portable(self) -> bool:
         """Whether it is in float32 and on one device already, as a `portable_copy` is."""
-        layers = self.network._flatten_layers()
+        layers = layers_in(self.network)
         in_float32 = all(layer.compute_dtype == "float32" for layer in layers)
         return in_float32 and self.distribute_strategy.num_replicas_in_sync == 1
 
@@ -305,7 +308,7 @@ class TextClassifier(TextTrainer):
         config = json.loads(json.dumps(self.get_config()), object_hook=_in_float32)
         copy = self.from_config(config)
         copy.network.set_weights(self.network.get_weights())
-        copy.features.set_weights(self.features.get_weights())
+        copy.features.copy_from(self.features)
         copy.compile()
         return copy
 
@@ -330,14 +333,20 @@ class TextClassifier(TextTrainer):
                 f"The model has format {config['format_version']}, and this release reads up to "
                 f"{FORMAT_VERSION}. Upgrade glyphtf."
             )
+        check_claims(config)
+        if config["format_version"] == 1:
+            config = format1.upgraded(config)
+        features = config["features"]
         return cls(
             keras.saving.deserialize_keras_object(config["network"]),
-            keras.saving.deserialize_keras_object(config["features"]),
+            features
+            if isinstance(features, Features)
+            else keras.saving.deserialize_keras_object(features),
             LabelSet(tuple(config["labels"]), config["multi_label"]),
             config["architecture"],
             Plan(**{field.name: config["plan"][field.name] for field in fields(Plan)}),
             dict(config["character_counts"]),
-            DecisionRule.from_config(config["decisions"]) if "decisions" in config else None,
+            DecisionRule.from_config(config["decisions"]),
             name=config["name"],
         )
 

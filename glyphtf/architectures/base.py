@@ -66,3 +66,7 @@ class Architecture:
     parts: tuple[str, ...] = ()
     """Architectures that `train` trains first, and passes to `build` as networks, by name."""
     trains_after_parts: bool = True
+    is_linear: bool = False
+    """Whether `training.solving` can find its weights, which is faster and better than steps."""
+    finish: Callable[[Features, keras.Model], tuple[Features, keras.Model]] = lambda *parts: parts
+    """From trained parts to ones that give the same answers faster."""

@@ -1,136 +1,131 @@
-"""`ngram`, and `hybrid`, the default, which also reads the characters' shapes."""
+"""`ngram`, and `hybrid`, the default, which also reads disguises and knows words beforehand."""
 
 import math
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import keras
 import numpy as np
+from scipy import sparse
 
 from glyphtf import pretrained
+from glyphtf.architectures import ngram_building as building
 from glyphtf.architectures.base import Architecture, Plan, Setup
+from glyphtf.architectures.folding import folded
+from glyphtf.architectures.linear_weights import network_for
+from glyphtf.architectures.ngram_extending import extended
 from glyphtf.errors import InputError
-from glyphtf.features import views
+from glyphtf.features import counting, views
 from glyphtf.features.base import Features
-from glyphtf.features.hybrid import HybridFeatures
-from glyphtf.features.lookalikes import candidate_table
-from glyphtf.features.ngrams import NGrams
-from glyphtf.features.vocabulary import Vocabulary, count_ngrams
-from glyphtf.layers.character_table import CharacterTable
+from glyphtf.features.ngram_tables import Glyphs, NGramTables, Settings
+from glyphtf.features.ngrams import NGramFeatures
+from glyphtf.glyphs import DEFAULT_FONT
 from glyphtf.models import ngrams as models
-from glyphtf.models.head import FUSION, SCORES
+from glyphtf.models.head import FUSION
+from glyphtf.reading.pipeline import Pipeline, padding_rule
+from glyphtf.reading.substitutions import Phrases
 from glyphtf.training import hinge
 from glyphtf.training.optimizers import table_adam
 
-_VOCABULARY_BYTES = 27_000_000
-_BYTES_BESIDE_A_ROW = 20  # key, count, importance, accumulator
+Substitutions = Mapping[str, str] | Iterable[tuple[str, str]] | None
+
+# What a text's length adds to its squared norm, against what its n-grams do. More lets unknown
+# words dilute known ones more. Chosen by accuracy on validation data.
+_LENGTH_SHARE = 0.3
 _BATCH_CHARACTERS = 40_000
 _ENOUGH_TEXTS = 400_000
 _ENOUGH_CHARACTERS = 15_000_000
 
 
-def _build_ngram(setup: Setup, vocabulary_size: int | None = None) -> tuple[Features, keras.Model]:
+def _build_ngram(
+    setup: Setup, vocabulary_size: int | None = None, substitutions: Substitutions = None
+) -> tuple[Features, keras.Model]:
     """Build the n-gram model.
 
     Args:
         vocabulary_size: The most n-grams to keep. The default keeps the model file under 40 MB.
+        substitutions: What is typed and what it means, for slang that the model should undo.
     """
-    return _ngram(setup, _count(setup, vocabulary_size))
+    return _build(setup, vocabulary_size, substitutions, is_hybrid=False, by_shape=False)
 
 
 def _build_hybrid(
-    setup: Setup, vocabulary_size: int | None = None, glyphs: bool = True
+    setup: Setup,
+    vocabulary_size: int | None = None,
+    glyphs: bool = True,
+    substitutions: Substitutions = None,
 ) -> tuple[Features, keras.Model]:
     """Build the default model.
 
     Args:
-        vocabulary_size: As for `ngram`.
-        glyphs: If false, leave out all that comes from glyphs, to measure what they add.
+        glyphs: If false, read no disguise by its shape, to measure what shapes add.
     """
-    vocabulary = _count(setup, vocabulary_size)
-    table = _glyph_table(setup) if glyphs else None
-    points, counts = vocabulary.characters()
-    learned = points[(counts > 1) & (points != views.MARK)]
-    characters = models.character_encoder([0, *learned], table)
-    return _hybrid(setup, vocabulary, characters)
+    return _build(setup, vocabulary_size, substitutions, is_hybrid=True, by_shape=glyphs)
 
 
-def _extend_ngram(
-    setup: Setup, old: Features, trained: keras.Model
+def _build(
+    setup: Setup, size: int | None, substitutions: Substitutions, is_hybrid: bool, by_shape: bool
 ) -> tuple[Features, keras.Model]:
-    features, network = _ngram(setup, _count(setup, base=old))
-    return features, _start_from(trained, network)
-
-
-def _extend_hybrid(
-    setup: Setup, old: Features, trained: keras.Model
-) -> tuple[Features, keras.Model]:
-    features, network = _hybrid(
-        setup, _count(setup, base=old), trained.get_layer(models.CHARACTERS)
-    )
-    return features, _start_from(trained, network)
-
-
-def _ngram(setup: Setup, vocabulary: Vocabulary) -> tuple[Features, keras.Model]:
-    features = NGrams.of(vocabulary, setup.max_length)
-    network = models.ngram(features.size, setup.label_count, setup.multi_label)
-    return features, _with_priors(network, setup)
-
-
-def _hybrid(
-    setup: Setup, vocabulary: Vocabulary, characters: keras.layers.Layer
-) -> tuple[Features, keras.Model]:
-    candidates = None
-    for layer in characters.encoder.layers:
-        if isinstance(layer, CharacterTable):
-            vectors = layer.rows.numpy()[1:].astype("float32")
-            candidates = candidate_table(vocabulary, layer.code_points, vectors)
-    features = HybridFeatures.of(vocabulary, setup.max_length, candidates=candidates)
-    network = models.hybrid(features.size, setup.label_count, characters, setup.multi_label)
-    return features, _with_priors(network, setup)
-
-
-def _with_priors(network: keras.Model, setup: Setup) -> keras.Model:
-    """Start each label's bias where the hinge would take it, which Adam needs many steps for."""
-    if setup.multi_label:
-        shares = setup.targets.mean(axis=0)
-    else:
-        shares = np.bincount(setup.targets, minlength=setup.label_count) / len(setup.targets)
-    for layer in network.layers:
-        if layer.name.startswith(SCORES):
-            layer.bias.assign(hinge.MARGIN * (2 * shares - 1))
-    return network
-
-
-def _count(setup: Setup, size: int | None = None, base: Features | None = None) -> Vocabulary:
-    if size is None:
-        size = _VOCABULARY_BYTES // (4 * models.bag_width(setup.label_count) + _BYTES_BESIDE_A_ROW)
-    if size < 1:
+    if size is not None and size < 1:
         raise InputError(f"The vocabulary size must be at least 1, not {size}.")
-    points = setup.points[:, : setup.max_length] if setup.max_length else setup.points
-    return count_ngrams(points, setup.targets, size, base and base.vocabulary)
+    pairs = list(
+        substitutions.items() if isinstance(substitutions, Mapping) else substitutions or ()
+    )
+    pipeline = Pipeline(padding_rule(), Phrases.of(pairs) if pairs else None)
+    sample = building.Sample.of(setup, pipeline)
+    texts = building.read(sample.points, pipeline)
+    languages = building.languages_of(texts.points)
+
+    glyphs, sources, words = None, {}, None
+    if is_hybrid:
+        glyphs = _own_glyphs(setup) if by_shape else None
+        counts = counting.count_for_language_model(texts)
+        pipeline, sources = building.with_reader(pipeline, counts, by_shape, glyphs)
+        texts = building.read(sample.points, pipeline)
+        words = building.known_words(languages)
+
+    model_views, symbols = views.views_for(languages)
+    own_size = size or building.default_size(setup.label_count, len(words.ngrams) if words else 0)
+    vocabulary, together = counting.count_ngrams(
+        texts, sample.labels, model_views, symbols, own_size
+    )
+    squares_a_position = vocabulary.counts @ vocabulary.importance**2 / len(texts.points)
+    if words:
+        vocabulary = vocabulary.extended(building.as_vocabulary(words)).take(slice(size))
+
+    is_sparse = setup.label_count > building.MOST_LABELS_IN_A_FULL_TABLE
+    together = sparse.vstack([sparse.csr_array((1, setup.label_count)), together], format="csr")
+    together.resize(len(vocabulary.keys) + 1, setup.label_count)
+    settings = Settings(
+        views=tuple(model_views),
+        length=setup.max_length,
+        length_weight=float(_LENGTH_SHARE * squares_a_position),
+        label_count=setup.label_count if is_sparse else 0,
+    )
+    tables = NGramTables(
+        pipeline,
+        symbols,
+        vocabulary,
+        words=building.word_table(vocabulary, words) if words else None,
+        support=building.support_of(together) if is_sparse else None,
+        glyphs=glyphs,
+        sources=sources,
+    )
+    features = NGramFeatures(settings, tables)
+    network = network_for(features, setup.label_count, setup.multi_label)
+    rates = sample.labels.astype(bool).mean(axis=0)[:-1]
+    network.get_layer(FUSION).base_rates.assign(rates)
+    # Where the hinge would take each bias, which Adam needs many steps for.
+    network.get_layer(models.BIAS).bias.assign(hinge.MARGIN * (2 * rates - 1))
+    return features, network
 
 
-def _glyph_table(setup: Setup) -> CharacterTable:
+def _own_glyphs(setup: Setup) -> Glyphs | None:
+    if setup.fonts.paths == [DEFAULT_FONT]:
+        return None
     points = setup.fonts.code_points_among(setup.characters)
-    vectors = pretrained.glyph_vectors(points, setup.fonts)
-    return CharacterTable(points, vectors.astype("float16"), name=models.GLYPHS)
-
-
-def _start_from(trained: keras.Model, network: keras.Model) -> keras.Model:
-    """Copy the trained weights, which may lack the network's last n-grams and labels."""
-    for layer in trained.layers:
-        if not layer.trainable_weights:
-            continue
-        targets = network.get_layer(layer.name).trainable_weights
-        for source, target in zip(layer.trainable_weights, targets, strict=True):
-            values = target.numpy()
-            values[: source.shape[0]] = 0
-            if values.ndim == 1:  # a new label's bias: its share of the new rows would mislead
-                values[:] = source.numpy().mean()
-            values[tuple(map(slice, source.shape))] = source.numpy()
-            target.assign(values)
-    network.get_layer(FUSION).scales.assign(trained.get_layer(FUSION).scales)
-    return network
+    return Glyphs(points, pretrained.glyph_vectors(points, setup.fonts).astype("float16"))
 
 
 def _plan(setup: Setup) -> Plan:
@@ -146,5 +141,7 @@ def _loss(multi_label: bool) -> Any:
     return hinge.sigmoid_hinge if multi_label else hinge.softmax_hinge
 
 
-NGRAM = Architecture(_build_ngram, _plan, table_adam.TableAdam, _loss, _extend_ngram)
-HYBRID = Architecture(_build_hybrid, _plan, table_adam.TableAdam, _loss, _extend_hybrid)
+NGRAM = Architecture(
+    _build_ngram, _plan, table_adam.TableAdam, _loss, extended, is_linear=True, finish=folded
+)
+HYBRID = replace(NGRAM, build=_build_hybrid)

@@ -3,7 +3,12 @@
 from typing import Any, ClassVar
 
 import keras
+import numpy as np
 import tensorflow as tf
+
+from glyphtf.reading.pipeline import Pipeline
+
+Inputs = dict[str, tf.Tensor]
 
 
 class Features(keras.layers.Layer):
@@ -21,12 +26,24 @@ class Features(keras.layers.Layer):
         super().__init__(**{**kwargs, "dtype": "float32"})
         self.built = True
 
-    def encode(self, points: tf.RaggedTensor, training: bool = False) -> dict[str, tf.Tensor]:
+    def encode(self, points: tf.RaggedTensor, training: bool = False) -> Inputs:
         raise NotImplementedError
 
-    def resources(self) -> list[Any]:
-        """Hash tables and the like, which an export must track."""
-        return []
+    def encode_with_disguise(self, points: tf.RaggedTensor) -> tuple[Inputs, tf.Tensor]:
+        """Also the share of each text that was read as something else."""
+        return self.encode(points), tf.zeros_like(points.row_splits[1:], tf.float32)
+
+    @property
+    def pipeline(self) -> Pipeline:
+        """What reads a text's disguises. This one takes it as typed."""
+        return Pipeline()
+
+    def glyphs(self) -> tuple[np.ndarray, np.ndarray] | None:
+        """Code points and their glyphs' vectors, if the features read by shape."""
+        return None
+
+    def copy_from(self, other: "Features") -> None:
+        """Take over what a config does not hold."""
 
     def phrases(self) -> dict[str, float]:
         """How often the training texts held each of some short strings, if that is known."""

@@ -1,144 +1,105 @@
 """A text as a weighted bag of n-grams."""
 
+from collections.abc import Callable
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, Self
 
 import keras
 import numpy as np
 import tensorflow as tf
 
-from glyphtf.features import views
-from glyphtf.features.base import Features
-from glyphtf.features.vocabulary import Vocabulary
-
-_DTYPES = Vocabulary("int64", "int64", "float32", "float32")  # type: ignore[arg-type]
-_ID_BITS = 32
-_SHORT = 64
-
-
-def occurrences(ids: tf.Tensor, rows: tf.Tensor) -> tf.Tensor:
-    """An int64 for each: its text's row, then its id."""
-    return tf.cast(ids, tf.int64) + tf.cast(rows, tf.int64) * 2**_ID_BITS
-
-
-def sort_out(ids: tf.Tensor, text: views.Marked) -> list[tf.Tensor]:
-    """The `occurrences` of known n-grams: those taken one by one, and those whose repeats merge.
-
-    Merging is the slowest step of all, and a short text repeats little but single characters.
-    """
-    lengths = tf.math.unsorted_segment_sum(tf.ones_like(text.rows), text.rows, tf.size(text.starts))
-    is_long = tf.gather(tf.cast(lengths > _SHORT, tf.int32), text.rows)
-    merges = tf.maximum(is_long, (np.arange(ids.shape[0])[:, None] == 0).astype("int32"))
-    parts = tf.reshape(tf.sign(ids) * (1 + merges), [-1])
-    return tf.dynamic_partition(tf.reshape(occurrences(ids, text.rows), [-1]), parts, 3)[1:]
-
-
-class _Index(NamedTuple):
-    forms: tf.Tensor
-    ids: tf.lookup.StaticHashTable
-    importance: tf.Tensor
-    has_skeletons: bool
+from glyphtf import pretrained
+from glyphtf.features.base import Features, Inputs
+from glyphtf.features.ngram_graph import NGramGraph
+from glyphtf.features.ngram_tables import Glyphs, NGramTables, Settings
+from glyphtf.glyphs import FontSet
+from glyphtf.graph import vectors
+from glyphtf.reading.pipeline import Pipeline, Sequence
+from glyphtf.storage import arrays
 
 
 @keras.saving.register_keras_serializable("glyphtf")
-class NGrams(Features):
-    """Each text's n-grams: their `ids`, from 1, their `weights` and their texts' `rows`.
+class NGramFeatures(Features):
+    """Reads each text, then lists its n-grams: their `ids`, their `weights` and their texts' `rows`.
 
-    A weight is (1 + log count) · importance, and a text's weights have unit length. `starts` has
-    an entry per text. Make one with `NGrams.of(vocabulary)`.
+    Each text also gets a `trust`, and a `meaning` if the model has word vectors.
 
     Args:
-        size: The number of n-grams in the vocabulary.
-        variant_count: The number of forms that are read as another.
-        length: How many characters of a text to read. By default, all.
+        tables: Without them, the layer is ready only once its weights are loaded.
     """
 
-    flat_inputs: ClassVar[tuple[str, ...]] = ("ids", "weights", "rows")
     runs_in_pieces = True
 
-    def __init__(self, size: int, variant_count: int, length: int | None = None, **kwargs: Any):
+    def __init__(self, settings: Settings, tables: NGramTables | None = None, **kwargs: Any):
         super().__init__(**kwargs)
-        self.size, self.variant_count, self.length = size, variant_count, length
-        shapes = [(variant_count, 2), (size,), (size,), (size,)]
-        self.stored = [
-            self.add_weight(shape, "zeros", dtype, trainable=False, name=name)
-            for name, shape, dtype in zip(Vocabulary._fields, shapes, _DTYPES, strict=True)
-        ]
+        self.settings, self._tables = settings, tables
+        self.load_older_format: Callable[[Any], None] | None = None
 
-    @classmethod
-    def of(cls, vocabulary: Vocabulary, length: int | None = None, **kwargs: Any) -> Self:
-        features = cls(len(vocabulary.keys), len(vocabulary.variants), length, **kwargs)
-        for weight, values in zip(features.stored, vocabulary, strict=True):
-            weight.assign(values.astype(weight.dtype))
-        return features
+    @property
+    def tables(self) -> NGramTables:
+        if self._tables is None:
+            raise ValueError("This model was made from a config alone. Load its weights first.")
+        return self._tables
+
+    @tables.setter
+    def tables(self, tables: NGramTables) -> None:
+        self._tables = tables
+        self.__dict__.pop("graph", None)
+
+    @cached_property
+    def graph(self) -> NGramGraph:
+        return NGramGraph(self.settings, self.tables)
+
+    @property
+    def flat_inputs(self) -> tuple[str, ...]:  # type: ignore[override]
+        opening = ("characters", "character_rows") if self.settings.opening else ()
+        return "ids", "weights", "rows", *opening
 
     @property
     def max_length(self) -> int | None:
-        return self.length
+        return self.settings.length
 
     @property
-    def vocabulary(self) -> Vocabulary:
-        with tf.init_scope(), keras.StatelessScope(initialize_variables=False):
-            return Vocabulary(*(weight.numpy() for weight in self.stored))
+    def pipeline(self) -> Pipeline:
+        return self.tables.pipeline
 
-    def encode(self, points: tf.RaggedTensor, training: bool = False) -> dict[str, tf.Tensor]:
-        text, ids = self._read(points)
-        return self._bag(text, *sort_out(ids, text))
+    def read(self, points: tf.RaggedTensor) -> Sequence:
+        length = self.settings.length
+        return self.pipeline(vectors.truncated(points, length) if length else points)
 
-    def resources(self) -> list[Any]:
-        return [self._index.ids]
+    def encode(self, points: tf.RaggedTensor, training: bool = False) -> Inputs:
+        return self.graph.inputs(self.read(points))
+
+    def encode_with_disguise(self, points: tf.RaggedTensor) -> tuple[Inputs, tf.Tensor]:
+        text = self.read(points)
+        return self.graph.inputs(text), text.disguise
 
     def phrases(self) -> dict[str, float]:
-        keys, counts = self.vocabulary[1:3]
-        longer = (keys >= views.BASE) & (keys < views.BASE**views.CHARACTER_VIEWS)
-        phrases: dict[str, float] = {}
-        for key, count in zip(keys[longer].tolist(), counts[longer].tolist(), strict=True):
-            phrase = views.unpack(key)
-            phrases[phrase] = phrases.get(phrase, 0) + count
-        phrases.pop("", None)
-        return phrases
+        return self.tables.vocabulary.phrases(self.settings.views)
+
+    def glyphs(self) -> Glyphs | None:
+        if self.tables.glyphs or not self.tables.sources.get("by_shape"):
+            return self.tables.glyphs
+        points = FontSet().code_points
+        return Glyphs(points, pretrained.glyph_vectors(points))
+
+    def copy_from(self, other: Features) -> None:
+        assert isinstance(other, NGramFeatures)
+        self.tables = other.tables  # they never change, so they can be shared
+
+    def save_own_variables(self, store: Any) -> None:
+        store["tables"] = arrays.packed(self.tables.to_arrays())
+
+    def load_own_variables(self, store: Any) -> None:
+        if load := self.load_older_format:
+            self.load_older_format = None
+            load(store)
+        else:
+            self.tables = NGramTables.from_arrays(arrays.unpacked(np.array(store["tables"])))
 
     def get_config(self) -> dict[str, Any]:
-        own = {"size": self.size, "variant_count": self.variant_count, "length": self.length}
-        return {**super().get_config(), **own}
+        return {**super().get_config(), "settings": self.settings.get_config()}
 
-    @cached_property
-    def _index(self) -> _Index:
-        """Made on first use, when a loaded model has its weights."""
-        vocabulary = self.vocabulary
-        with tf.init_scope(), tf.device("CPU:0"):
-            numbers = np.arange(1, self.size + 1, dtype="int32")
-            entries = tf.lookup.KeyValueTensorInitializer(vocabulary.keys, numbers)
-            return _Index(
-                tf.constant(views.form_table(vocabulary.variants)),
-                tf.lookup.StaticHashTable(entries, default_value=0),
-                tf.constant(np.pad(vocabulary.importance, (1, 0))),
-                bool((vocabulary.keys < 0).any()),
-            )
-
-    def _read(self, points: tf.RaggedTensor) -> tuple[views.Marked, tf.Tensor]:
-        """The joined texts, and the id of each view's n-gram at each position; 0 if unknown."""
-        text = views.marked(points[:, : self.length] if self.length else points, self._index.forms)
-        keys = tf.stack(views.keys(text.symbols, self._index.has_skeletons))
-        return text, self._index.ids.lookup(keys)
-
-    def _bag(
-        self,
-        text: views.Marked,
-        separate: tf.Tensor,
-        merging: tf.Tensor,
-        shares: tf.Tensor | None = None,
-    ) -> dict[str, tf.Tensor]:
-        """Weigh occurrences. Each of `merging` counts as one, or as its entry in `shares`."""
-        merged, groups = tf.unique(merging)
-        shares = tf.ones_like(groups, tf.float32) if shares is None else shares
-        counts = tf.math.unsorted_segment_sum(shares, groups, tf.size(merged))
-        damped = tf.minimum(counts, 1.0) + tf.math.log(tf.maximum(counts, 1.0))
-        found = tf.concat([merged, separate], 0)
-        ids = tf.cast(found, tf.int32)
-        rows = tf.cast(tf.bitwise.right_shift(found, _ID_BITS), tf.int32)
-        weights = tf.concat([damped, tf.ones_like(separate, tf.float32)], 0)
-        weights *= tf.gather(self._index.importance, ids)
-        squares = tf.math.unsorted_segment_sum(weights * weights, rows, tf.size(text.starts))
-        weights *= tf.gather(tf.math.rsqrt(squares + 1e-12), rows)
-        return {"ids": ids, "weights": weights, "rows": rows, "starts": text.starts}
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> Self:
+        return cls(**{**config, "settings": Settings.from_config(config["settings"])})

@@ -1,7 +1,10 @@
 """Texts of different lengths as flat vectors, so that one long text costs the others nothing."""
 
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
+import numpy as np
 import tensorflow as tf
 
 from glyphtf.graph.branches import when
@@ -62,3 +65,17 @@ def running_count(flags: tf.Tensor) -> tf.Tensor:
 def at_greatest(scores: tf.Tensor, values: tf.Tensor) -> tf.Tensor:
     """For each column of two matrices, the value in the row of its greatest score. None is negative."""
     return tf.reduce_max(tf.where(scores >= tf.reduce_max(scores, axis=0), values, 0), axis=0)
+
+
+def counts_of(rows: tf.Tensor, count: tf.Tensor) -> tf.Tensor:
+    """How often each number below `count` occurs, as float32."""
+    return tf.math.unsorted_segment_sum(tf.ones_like(rows, tf.float32), rows, count)
+
+
+def in_parts(texts: tf.RaggedTensor, size: int) -> Iterator[tuple[int, tf.RaggedTensor]]:
+    """Runs of rows with about `size` values, each with its first row's number. Eager only."""
+    splits = texts.row_splits.numpy()
+    starts = np.unique(np.searchsorted(splits[:-1], np.arange(0, splits[-1] + 1, size)))
+    for start, stop in pairwise(np.unique([*starts, len(splits) - 1]).tolist()):
+        own = splits[start : stop + 1]
+        yield start, ragged(texts.flat_values[own[0] : own[-1]], tf.constant(own - own[0]))

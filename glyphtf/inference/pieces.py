@@ -5,6 +5,7 @@ from typing import Any
 
 import tensorflow as tf
 
+from glyphtf.graph.branches import out_of_line
 from glyphtf.text import STRINGS
 
 _PIECE_BYTES = 40_000
@@ -52,17 +53,3 @@ def in_pieces(run: Any) -> Callable[[tf.Tensor], Any]:
         return tf.cond(size > SMALLEST_BYTES, lambda: large(texts, size), lambda: run(texts))
 
     return run_any
-
-
-def out_of_line(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Keep a rare branch as one node: the executor visits even the nodes that it skips."""
-
-    def call(*arguments: Any) -> Any:
-        if tf.executing_eagerly():
-            return function(*arguments)
-        options = {"autograph": False, "experimental_attributes": {"_noinline": True}}
-        traced = tf.function(lambda *given: function(*given), **options)
-        # Calling `traced` itself would count towards TensorFlow's warning about retracing.
-        return traced.get_concrete_function(*arguments)(*arguments)
-
-    return call

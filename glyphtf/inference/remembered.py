@@ -5,7 +5,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from glyphtf.inference.pieces import out_of_line
+from glyphtf.graph.branches import out_of_line
 from glyphtf.layers.character_embedding import CharacterEmbedding
 from glyphtf.layers.character_table import CharacterTable, changing_weights
 from glyphtf.layers.per_character import PerCharacter

@@ -1,5 +1,6 @@
 """Keras layers over code points. All are written in `keras.ops` and run on any backend."""
 
+from glyphtf.layers.bias import Bias
 from glyphtf.layers.character_embedding import CharacterEmbedding
 from glyphtf.layers.character_table import CharacterTable
 from glyphtf.layers.fusion import Fusion
@@ -14,12 +15,15 @@ from glyphtf.layers.per_character import PerCharacter
 from glyphtf.layers.pooled_convolution import PooledConvolution
 from glyphtf.layers.sampler import Sampler
 from glyphtf.layers.ssa import SSA
+from glyphtf.layers.trusting_fusion import TrustingFusion
 from glyphtf.layers.weighted_bag import WeightedBag
 from glyphtf.layers.wildcard import Wildcard
 from glyphtf.layers.window_cnn import WindowCNN
 
 __all__ = [
     "SSA",
+    "Bias",
+    "TrustingFusion",
     "CharacterEmbedding",
     "CharacterTable",
     "Fusion",

@@ -8,21 +8,26 @@ from keras import ops
 
 from glyphtf.layers.fusion import Fusion, to_probabilities
 
-# Fixed: fitted by likelihood, a weak branch gets more weight than is good for accuracy.
-_LATER_BRANCHES = 0.2
 _UNCALIBRATED = (0.5, 1.0)
 
 
 @keras.saving.register_keras_serializable("glyphtf")
 class MarginFusion(Fusion):
-    """p = softmax(s + b · tanh 2s), s = a · (first branch + 0.2 · the others), `scales` = (a, b).
+    """p = softmax(s + b · tanh 2s), s = a · (first branch + c · the others), `scales` = (a, b).
 
     A hinge's scores say most about the odds near the middle of their range, which no temperature
     alone can express. The curve rises everywhere, so calibrating never changes an answer.
+
+    Args:
+        later_branches: c. Fitted by likelihood, a weak branch would get more than is good for it.
     """
 
+    def __init__(self, multi_label: bool = False, later_branches: float = 0.2, **kwargs: Any):
+        super().__init__(multi_label, **kwargs)
+        self.later_branches = later_branches
+
     def build(self, logits_shape: tuple[int, ...]) -> None:
-        self.shares = np.array([1] + [_LATER_BRANCHES] * (logits_shape[1] - 1), "float32")
+        self.shares = np.array([1] + [self.later_branches] * (logits_shape[1] - 1), "float32")
         start = keras.initializers.Constant(_UNCALIBRATED)
         self.scales = self.add_weight((2,), start, trainable=False, name="scales")
 
@@ -33,3 +38,6 @@ class MarginFusion(Fusion):
         if not self.multi_label:
             scores -= ops.mean(scores, axis=1, keepdims=True)
         return to_probabilities(scores + self.scales[1] * ops.tanh(2 * scores), self.multi_label)
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "later_branches": self.later_branches}

@@ -32,6 +32,10 @@ class Reading(NamedTuple):
     """A code point, or 0 for a character that is dropped or has joined the one before it."""
     probabilities: tf.Tensor
 
+    @staticmethod
+    def nothing() -> "Reading":
+        return Reading(tf.zeros([0], tf.int32), tf.zeros([0], tf.int32), tf.zeros([0]))
+
 
 class Reader:
     """Call it on code points in which each text follows a `MARK`."""
@@ -51,11 +55,11 @@ class Reader:
         symbols = self._knowledge.look_up("symbols", points)
         odds = gate.suspicion(self._knowledge, symbols)
         is_seed = odds > self._knowledge.settings.seed_odds
-        return Reading(*when(is_seed, self._look_closer, [symbols, odds], _nothing()))
+        return Reading(*when(is_seed, self._look_closer, [symbols, odds], [*Reading.nothing()]))
 
     def _look_closer(self, symbols: tf.Tensor, odds: tf.Tensor) -> list[tf.Tensor]:
         is_suspect = gate.suspects(self._knowledge, symbols, odds)
-        return when(is_suspect, self._read, [symbols, is_suspect], _nothing())
+        return when(is_suspect, self._read, [symbols, is_suspect], [*Reading.nothing()])
 
     def _read(self, symbols: tf.Tensor, is_suspect: tf.Tensor) -> list[tf.Tensor]:
         # The stretches go end to end, each after a boundary in place of the character before it.
@@ -75,7 +79,3 @@ class Reader:
         places, meant, probabilities = changed
         characters = self._knowledge.look_up("characters", tf.maximum(meant, BOUNDARY))
         return [places, characters, probabilities]
-
-
-def _nothing() -> list[tf.Tensor]:
-    return [tf.zeros([0], tf.int32), tf.zeros([0], tf.int32), tf.zeros([0])]

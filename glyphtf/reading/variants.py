@@ -20,18 +20,3 @@ def fold_table() -> np.ndarray:
         table[list(map(ord, group))] = ord(group[0])
     table.flags.writeable = False
     return table
-
-
-def variant_pairs(preferred: np.ndarray) -> np.ndarray:
-    """Rows of (form, the form to read it as), for the groups that `preferred` touches.
-
-    A group is read as its first member in `preferred`, so that a model keeps the shapes of the
-    script that it was trained on.
-    """
-    groups = fold_table()
-    preferred = preferred[preferred < CODE_POINT_LIMIT]
-    touched, first = np.unique(groups[preferred], return_index=True)
-    chosen = np.zeros(CODE_POINT_LIMIT, "int32")
-    chosen[touched] = preferred[first]
-    forms = np.flatnonzero((chosen[groups] != 0) & (chosen[groups] != np.arange(CODE_POINT_LIMIT)))
-    return np.stack([forms, chosen[groups[forms]]], axis=1)

@@ -14,13 +14,12 @@ import wrapt
 
 SAVED_CLASSES = {
     "glyphtf.classifier": "TextClassifier",
-    "glyphtf.features.hybrid": "HybridFeatures",
-    "glyphtf.features.ngrams": "NGrams",
+    "glyphtf.features.ngrams": "NGramFeatures",
     "glyphtf.features.prefix": "Prefix",
     "glyphtf.features.windows": "Windows",
     "glyphtf.layers": (
-        "CharacterEmbedding CharacterTable Fusion GlyphCNN GlyphRender IndexedCharacters Linear "
-        "MarginFusion Mixture PackedGRU PerCharacter PooledConvolution Sampler SSA WeightedBag "
+        "Bias CharacterEmbedding CharacterTable Fusion GlyphCNN GlyphRender IndexedCharacters Linear "
+        "MarginFusion Mixture PackedGRU PerCharacter PooledConvolution Sampler SSA TrustingFusion WeightedBag "
         "Wildcard WindowCNN"
     ),
     "glyphtf.models.autoencoder": "BetaVAE CAE",

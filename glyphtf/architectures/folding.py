@@ -1,0 +1,47 @@
+"""A trained n-gram model as one that gives the same answers with less work.
+
+The word vectors' scores are added to the table, and each n-gram's row takes in those of its
+prefixes. A position then needs one row for its longest known run of characters, instead of three
+rows and three long vectors.
+"""
+
+from dataclasses import replace
+
+import keras
+import numpy as np
+
+from glyphtf.architectures.linear_weights import LinearWeights, copy_calibration, network_for
+from glyphtf.features.base import Features
+from glyphtf.features.ngrams import NGramFeatures
+from glyphtf.models.head import FUSION
+
+
+def folded(features: Features, network: keras.Model) -> tuple[Features, keras.Model]:
+    """The same parts if they are folded already, or have too many labels for a full table."""
+    assert isinstance(features, NGramFeatures)
+    settings, tables = features.settings, features.tables
+    if settings.longest_only or tables.support or settings.exact_repeats_past is not None:
+        return features, network
+    weights = LinearWeights.read(network)
+    rows = weights.table * np.pad(tables.vocabulary.importance, (1, 0))[:, None]
+    if words := tables.words:
+        rows += ((words.codes @ weights.head) * words.scales[:, None])[words.rows]
+    quick = NGramFeatures(replace(settings, longest_only=True), replace(tables, words=None))
+    result = network_for(quick, len(weights.bias), network.get_layer(FUSION).multi_label)
+    LinearWeights(tables.vocabulary.prefixes() @ rows, weights.bias, weights.head[:0]).write(result)
+    copy_calibration(network, result)
+    return quick, result
+
+
+def unfolded_rows(features: NGramFeatures, table: np.ndarray) -> np.ndarray:
+    """From a folded table, what each n-gram adds by itself, its importance included."""
+    prefixes, lengths = (
+        features.tables.vocabulary.prefixes(),
+        np.pad(features.tables.vocabulary.views, (1, 0)),
+    )
+    rows = table.copy()
+    for longer in 1, 2:
+        own = np.flatnonzero(lengths == longer)
+        rows[own] = 0
+        rows[own] = table[own] - prefixes[own] @ rows
+    return rows

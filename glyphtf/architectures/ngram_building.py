@@ -1,0 +1,150 @@
+"""From a corpus to an n-gram model's tables."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+import tensorflow as tf
+from scipy import sparse
+
+from glyphtf.architectures.base import Setup
+from glyphtf.features import counting, views
+from glyphtf.features.counting import Texts
+from glyphtf.features.ngram_tables import Glyphs, Support, Words
+from glyphtf.features.vocabulary import Vocabulary
+from glyphtf.features.word_vectors import WordVectors, load_word_vectors
+from glyphtf.graph import vectors
+from glyphtf.reading import scripts
+from glyphtf.reading.alphabet import best_of_each_row
+from glyphtf.reading.building import build_tables
+from glyphtf.reading.language_model import Counts
+from glyphtf.reading.pipeline import Pipeline
+from glyphtf.reading.variants import CODE_POINT_LIMIT
+from glyphtf.storage.arrays import Arrays
+
+MOST_LABELS_IN_A_FULL_TABLE = 16
+"""With more, each n-gram has weights only for the labels that it occurs with."""
+
+_COUNTED_CHARACTERS = 8_000_000
+_READ_AT_ONCE = 500_000
+# These keep a file under 40 MB.
+_FULL_TABLE_BYTES, _BYTES_BESIDE_A_ROW = 24_000_000, 10
+_MOST_SPARSE_NGRAMS, _MOST_SPARSE_WEIGHTS = 400_000, 2_400_000
+_WORDS_OF_A_LANGUAGE, _MOST_WORDS = 80_000, 130_000
+_LABELS_OF_AN_NGRAM = 32
+
+
+class Sample(NamedTuple):
+    """The distinct texts that a model's tables are counted on."""
+
+    points: tf.RaggedTensor
+    labels: sparse.csr_array
+
+    @staticmethod
+    def of(setup: Setup, pipeline: Pipeline) -> "Sample":
+        points = setup.points
+        points = vectors.truncated(points, setup.max_length) if setup.max_length else points
+        groups = counting.text_groups(read(points, pipeline).points)
+        rows = np.unique(groups, return_index=True)[1]
+        if (share := _COUNTED_CHARACTERS / len(points.flat_values)) < 1:
+            rows = np.random.default_rng(0).permutation(rows)[: int(share * len(rows)) + 1]
+        labels = counting.label_shares(setup.targets, setup.label_count)
+        return Sample(tf.gather(points, rows), labels[rows])
+
+
+def read(points: tf.RaggedTensor, pipeline: Pipeline) -> Texts:
+    parts = [(start, pipeline(part)) for start, part in vectors.in_parts(points, _READ_AT_ONCE)]
+    return Texts(
+        np.concatenate([text.points for _, text in parts]),
+        np.concatenate([text.rows + start for start, text in parts]),
+    )
+
+
+def languages_of(points: np.ndarray) -> dict[str, float]:
+    return scripts.language_shares(np.bincount(points[points != scripts.MARK]))
+
+
+def with_reader(
+    pipeline: Pipeline, counts: Counts, by_shape: bool, glyphs: Glyphs | None
+) -> tuple[Pipeline, Arrays]:
+    """The pipeline with a reader for text like the counted one, and what `source_counts` needs."""
+    own_glyphs = glyphs and (glyphs.points, glyphs.vectors.astype("float32"))
+    tables = build_tables(scripts.language_shares(counts.characters), counts, by_shape, own_glyphs)
+    return Pipeline(pipeline.padding, pipeline.phrases, tables), as_sources(counts, by_shape)
+
+
+def as_sources(counts: Counts, by_shape: bool) -> Arrays:
+    pairs = counts.pairs.tocoo()
+    return {
+        "by_shape": np.array(by_shape),
+        "characters": counts.characters.astype("float32"),
+        "pairs": np.stack([pairs.row, pairs.col]).astype("int32"),
+        "pair_counts": pairs.data.astype("float32"),
+    }
+
+
+def source_counts(sources: Arrays) -> Counts:
+    points = np.arange(CODE_POINT_LIMIT)
+    return Counts.of(points, sources["characters"], sources["pairs"], sources["pair_counts"])
+
+
+def default_size(label_count: int, word_count: int) -> int:
+    """How many of a corpus's n-grams to keep."""
+    if label_count > MOST_LABELS_IN_A_FULL_TABLE:
+        return _MOST_SPARSE_NGRAMS
+    # About half of the known words are among the corpus's n-grams anyway.
+    return _FULL_TABLE_BYTES // (4 * label_count + _BYTES_BESIDE_A_ROW) - word_count // 2
+
+
+def known_words(languages: Mapping[str, float]) -> WordVectors | None:
+    """The shipped vectors that a model of these languages takes, the most useful first."""
+    if not languages:
+        return None
+    words = load_word_vectors().of_languages(*languages)
+    return WordVectors(
+        *(column[: min(_WORDS_OF_A_LANGUAGE * len(languages), _MOST_WORDS)] for column in words)
+    )
+
+
+def as_vocabulary(words: WordVectors) -> Vocabulary:
+    """The words' n-grams, with no importance: only their vectors count."""
+    numbers, keys = (words.ngrams > 0).sum(axis=1) - 1, np.zeros(len(words.ngrams), "int64")
+    for number, view in enumerate(views.CHARACTER_VIEWS):
+        keys[numbers == number] = views.keys_of(
+            words.ngrams[numbers == number, : view.length], view
+        )
+    return Vocabulary(numbers.astype("int8"), keys, *np.zeros((2, len(keys)), "float32"))
+
+
+def word_table(vocabulary: Vocabulary, words: WordVectors) -> Words:
+    listed = as_vocabulary(words)
+    rows = np.zeros(len(vocabulary.keys) + 1, "int32")
+    rows[vocabulary.ids(listed.views, listed.keys)] = 1 + np.arange(len(listed.keys))
+    rows[0] = 0
+    # Scaled so that a text's meaning is about as long as its n-grams' weights, which is 1.
+    counts = np.pad(vocabulary.counts, (1, 0))
+    squares = np.pad(
+        np.einsum("ij,ij->i", words.codes, words.codes, dtype="int32") * words.scales**2, (1, 0)
+    )
+    scale = np.sqrt(
+        (vocabulary.counts @ vocabulary.importance**2 + 1e-9) / (counts @ squares[rows] + 1e-9)
+    )
+    return Words(
+        rows,
+        np.pad(words.codes, [(1, 0), (0, 0)]),
+        np.pad(words.scales * np.float32(scale), (1, 0)),
+    )
+
+
+def support_of(strengths: sparse.csr_array) -> Support:
+    """The labels that each n-gram gets weights for: its strongest, given [ids, labels]."""
+    labels, kept = best_of_each_row(
+        strengths,
+        strengths.data,
+        min(_LABELS_OF_AN_NGRAM, np.diff(strengths.indptr).max(initial=1)),
+    )
+    is_kept = kept > 0
+    # Too many in all: every n-gram's list is cut to one length.
+    is_kept[:, 1:] &= (is_kept.sum(axis=0).cumsum() <= _MOST_SPARSE_WEIGHTS)[1:]
+    starts = np.pad(is_kept.sum(axis=1).cumsum(), (1, 0))
+    return Support(starts.astype("int32"), labels[is_kept].astype("int16"))

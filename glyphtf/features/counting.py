@@ -1,0 +1,160 @@
+"""Counting a corpus's n-grams, and weighing them by what they say of the labels.
+
+An n-gram that only one text has is never kept, unless it is a single CJK character. From such
+n-grams that text could be pieced together again.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import tensorflow as tf
+from scipy import sparse
+
+from glyphtf.features import views
+from glyphtf.features.views import View
+from glyphtf.features.vocabulary import Vocabulary
+from glyphtf.reading import language_model, scripts
+from glyphtf.reading.scripts import MARK
+
+# Chosen by accuracy on validation data.
+_RARITY_POWER, _EVIDENCE_POWER = 0.75, 0.4
+_LEAST_EVIDENCE = 0.04  # what an n-gram keeps that says nothing of the labels; a decisive one has 2
+# Any prime does: the remainder only keeps the order of the corpus out of a tie.
+_HASH_PRIME = 1009
+
+
+class Texts(NamedTuple):
+    """Distinct texts end to end, each after a `MARK`."""
+
+    points: np.ndarray
+    rows: np.ndarray
+
+    @property
+    def count(self) -> int:
+        return int(self.rows[-1]) + 1
+
+
+class Counted(NamedTuple):
+    vocabulary: Vocabulary
+    labels: sparse.csr_array
+    """[n-grams, labels]: how many of the texts with each n-gram have each label."""
+
+
+def text_groups(points: np.ndarray) -> np.ndarray:
+    """For each of some marked texts, a number that it shares with those that read the same."""
+    spelled = views.spelling_table()[points].astype("<i4").tobytes()
+    numbers: dict[str, int] = {}
+    texts = spelled.decode("utf-32-le", "surrogatepass").split(chr(MARK))[1:]
+    return np.array([numbers.setdefault(text, len(numbers)) for text in texts])
+
+
+def label_shares(targets: np.ndarray, label_count: int) -> sparse.csr_array:
+    """[texts, labels + 1], each row summing to one. The last label is that of having none."""
+    if targets.ndim == 1:
+        cells = np.arange(len(targets)), targets
+        return sparse.csr_array((np.ones(len(targets)), cells), (len(targets), label_count + 1))
+    present = sparse.hstack(
+        [sparse.csr_array(targets), sparse.csr_array(~targets.any(axis=1)[:, None])]
+    )
+    return sparse.csr_array(present.multiply(1 / present.sum(axis=1)[:, None]))
+
+
+def count_for_language_model(texts: Texts) -> language_model.Counts:
+    spelled = language_model.spellings()[texts.points].astype("int64")
+    keys = spelled[:-1] * views.PAIRS.base + spelled[1:]
+    pairs, _, occurs = _occurrences(keys, texts.rows[:-1], texts.count)
+    # Counting texts, not occurrences, keeps one repetitive text from teaching a language.
+    text_counts = np.diff(occurs.indptr)
+    shared = text_counts > 1
+    characters, counts = np.unique(spelled, return_counts=True)
+    pair_points = views.symbols_of(pairs[shared], views.PAIRS).T
+    return language_model.Counts.of(characters, counts, pair_points, text_counts[shared])
+
+
+def count_ngrams(
+    texts: Texts,
+    labels: sparse.csr_array,
+    model_views: Sequence[View],
+    tables: Mapping[str, np.ndarray],
+    size: int,
+) -> Counted:
+    """The `size` n-grams that most texts have. `labels` are from `label_shares`."""
+    columns = zip(*_counted_views(texts, labels, model_views, tables), strict=True)
+    numbers, keys, counts, text_counts, together = columns
+    found = [np.concatenate(column) for column in (numbers, keys, counts, text_counts)]
+    numbers, keys, counts, text_counts = found
+    # Most widespread first. Among equals, triples go last.
+    is_triple = numbers == model_views.index(views.TRIPLES)
+    kept = np.lexsort((keys % _HASH_PRIME, is_triple, -text_counts))[:size]
+    together = sparse.vstack(together, format="csr")[kept]
+    weights = importance(together, labels)
+    vocabulary = Vocabulary(numbers[kept], keys[kept], counts[kept].astype("float32"), weights)
+    return Counted(vocabulary, together[:, :-1])
+
+
+def may_be_kept(view_numbers: np.ndarray, keys: np.ndarray, text_counts: np.ndarray) -> np.ndarray:
+    is_cjk_character = (view_numbers == 0) & scripts.is_cjk(keys)
+    return text_counts >= np.where(is_cjk_character, 1, 2)
+
+
+def importance(together: sparse.csr_array, labels: sparse.csr_array) -> np.ndarray:
+    """Each n-gram's weight in a text: higher if it is rare, and if it tells labels apart.
+
+    Args:
+        together: [n-grams, labels]: the sum of `labels` over the texts that have each n-gram.
+        labels: From `label_shares`.
+    """
+    text_counts = together.sum(axis=1)
+    rarity = 1 + np.log((1 + labels.shape[0]) / (1 + text_counts))
+    evidence = _evidence(together, text_counts, labels.mean(axis=0))
+    return (rarity**_RARITY_POWER * (_LEAST_EVIDENCE + evidence) ** _EVIDENCE_POWER).astype(
+        "float32"
+    )
+
+
+def _evidence(together: sparse.csr_array, text_counts: np.ndarray, prior: np.ndarray) -> np.ndarray:
+    """How far each n-gram's labels are from the corpus's: a KL divergence, scaled to about 0..2.
+
+    The n-gram's distribution is smoothed by one imaginary text with the corpus's own.
+    """
+    cells = together.tocoo()
+    smoothing = 1 / (text_counts + 1)
+    share = (cells.data + prior[cells.col]) * smoothing[cells.row]
+    of_its_labels = np.bincount(
+        cells.row, share * np.log(share / prior[cells.col]), len(text_counts)
+    )
+    prior_of_the_others = 1 - np.bincount(cells.row, prior[cells.col], len(text_counts))
+    divergence = of_its_labels + prior_of_the_others * smoothing * np.log(smoothing)
+    return 2 * np.maximum(divergence, 0) / np.log(max(2, int(np.count_nonzero(prior))))
+
+
+def _counted_views(
+    texts: Texts,
+    labels: sparse.csr_array,
+    model_views: Sequence[View],
+    tables: Mapping[str, np.ndarray],
+) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, sparse.csr_array]]:
+    """For each view, its n-grams' view numbers, keys, counts, numbers of texts, and labels."""
+    is_mark = texts.points == MARK
+    for number, view in enumerate(model_views):
+        [keys] = views.keys(tf.constant(texts.points), [view], {view.table: tables[view.table]})
+        wanted = keys.numpy() != 0
+        for inner in range(1, view.length - 1):
+            wanted &= ~np.roll(is_mark, -inner)
+        distinct, counts, occurs = _occurrences(
+            keys.numpy()[wanted], texts.rows[wanted], texts.count
+        )
+        numbers, text_counts = np.full(len(distinct), number, "int8"), np.diff(occurs.indptr)
+        has_no_gap = (views.symbols_of(distinct, view) != 0).all(axis=1)  # as of a missing sound
+        kept = np.flatnonzero(may_be_kept(numbers, distinct, text_counts) & has_no_gap)
+        yield numbers[kept], distinct[kept], counts[kept], text_counts[kept], occurs[kept] @ labels
+
+
+def _occurrences(
+    keys: np.ndarray, rows: np.ndarray, text_count: int
+) -> tuple[np.ndarray, np.ndarray, sparse.csr_array]:
+    """The distinct keys, their counts, and which texts have each: bool [keys, texts]."""
+    distinct, numbers, counts = (part.numpy() for part in tf.unique_with_counts(keys))
+    flags = np.ones(len(numbers), bool)
+    return distinct, counts, sparse.csr_array((flags, (numbers, rows)), (len(distinct), text_count))

@@ -1,0 +1,146 @@
+"""From marked texts to an n-gram network's inputs, in the graph."""
+
+from functools import cached_property, reduce
+from typing import NamedTuple
+
+import numpy as np
+import tensorflow as tf
+
+from glyphtf.features import entries, views
+from glyphtf.features.entries import Entries
+from glyphtf.features.ngram_tables import NGramTables, Settings
+from glyphtf.graph import vectors
+from glyphtf.graph.tables import constant, key_table
+from glyphtf.reading.pipeline import Sequence
+from glyphtf.reading.scripts import MARK
+
+_CHARACTER_VIEWS = len(views.CHARACTER_VIEWS)
+
+
+class Found(NamedTuple):
+    """A batch's n-grams: for each view, a vector with an entry per position."""
+
+    ids: list[tf.Tensor]
+    weights: list[tf.Tensor]
+    """Damped for repeats and divided by the text's norm, but without the n-gram's importance."""
+    rows: tf.Tensor
+
+    def entries(self, scales: tf.Tensor | None = None) -> Entries:
+        """All the views as one list, each weight multiplied by its id's scale."""
+        ids, weights = tf.concat(self.ids, 0), tf.concat(self.weights, 0)
+        weights = weights if scales is None else weights * tf.gather(scales, ids)
+        return Entries(ids, weights, tf.concat([self.rows] * len(self.ids), 0))
+
+
+class NGramGraph:
+    def __init__(self, settings: Settings, tables: NGramTables):
+        self._settings, self._tables = settings, tables
+        vocabulary = tables.vocabulary
+        self._symbols = {name: constant(table) for name, table in tables.symbols.items()}
+        places = map(vocabulary.of_view, range(len(settings.views)))
+        self._ids = [key_table(vocabulary.keys[at], (at + 1).astype("int32"), 0) for at in places]
+
+        importance, familiarity = np.pad(
+            [vocabulary.importance, vocabulary.familiarity()], [(0, 0), (1, 0)]
+        )
+        squares = importance**2
+        if settings.longest_only:
+            prefixes = vocabulary.prefixes()
+            squares, familiarity = prefixes @ squares, prefixes @ familiarity
+        self._importance, self._squares, self._familiarity = map(
+            constant, [importance, squares, familiarity]
+        )
+
+    def inputs(self, text: Sequence) -> dict[str, tf.Tensor]:
+        settings, count = self._settings, tf.size(text.disguise)
+        found = self.find(text)
+        listed = self.entries(found)
+        if self._tables.support:
+            listed = entries.by_label(listed, *self._support, settings.label_count)
+        inputs = listed._asdict()
+        if self._tables.words:
+            inputs["meaning"] = self.meaning(found, count)
+        if settings.familiar_enough:
+            inputs["trust"] = self.trust(found, count)
+        else:
+            inputs["starts"] = vectors.positions_of(tf.equal(text.points, MARK))
+        if settings.opening:
+            inputs |= self._opening(text, inputs["starts"])
+        return inputs
+
+    def find(self, text: Sequence) -> Found:
+        """Look every n-gram up, and weigh it: (1 + log repeats) / the text's norm."""
+        settings, rows, count = self._settings, text.rows, tf.size(text.disguise)
+        keys = views.keys(text.points, settings.views, self._symbols)
+        ids = [table.lookup(own) for table, own in zip(self._ids, keys, strict=True)]
+        if settings.longest_only:
+            runs, others = ids[:_CHARACTER_VIEWS], ids[_CHARACTER_VIEWS:]
+            ids = [
+                reduce(lambda shorter, longer: tf.where(longer > 0, longer, shorter), runs),
+                *others,
+            ]
+
+        # Finding repeats is the slowest step of all, so one view's counts serve the others.
+        if settings.exact_repeats_past is None:
+            groups = [(ids, entries.repeats(keys[views.CHARACTER_VIEWS.index(views.PAIRS)], rows))]
+        else:
+            groups = self._with_exact_repeats(ids, rows, count)
+
+        weights, squares = [], []
+        for own_ids, repeats in groups:
+            total = 1 + tf.math.log(repeats)
+            share = total / repeats
+            weights += [share] * len(own_ids)
+            own_squares = reduce(tf.add, [tf.gather(self._squares, each) for each in own_ids])
+            squares.append(total * share * (own_squares + settings.length_weight))
+        squared_norms = tf.math.unsorted_segment_sum(reduce(tf.add, squares), rows, count)
+        scale = tf.gather(tf.math.rsqrt(squared_norms + 1e-12), rows)
+        scaled = {id(share): share * scale for share in weights}
+        return Found(ids, [scaled[id(share)] for share in weights], rows)
+
+    def entries(self, found: Found) -> Entries:
+        """A folded table holds the importance in its rows."""
+        return found.entries(None if self._settings.longest_only else self._importance)
+
+    def meaning(self, found: Found, count: tf.Tensor) -> tf.Tensor:
+        """The sum of the vectors of each text's known words, [texts, dimensions]."""
+        word_rows, codes, scales = self._words
+        ids = [tf.gather(word_rows, own) for own in found.ids[:_CHARACTER_VIEWS]]
+        words = Found(ids, found.weights[:_CHARACTER_VIEWS], found.rows)
+        return entries.summed(words.entries(), codes, scales, count)
+
+    def trust(self, found: Found, count: tf.Tensor) -> tf.Tensor:
+        """From 0, for a text with nothing familiar in it, to 1."""
+        assert self._settings.familiar_enough
+        least, for_each_character, most = self._settings.familiar_enough
+        runs = found.ids[: 1 if self._settings.longest_only else _CHARACTER_VIEWS]
+        familiar = reduce(tf.add, [tf.gather(self._familiarity, ids) for ids in runs])
+        lengths = tf.maximum(vectors.counts_of(found.rows, count) - 1, 1)
+        needed = tf.minimum(tf.minimum(least + for_each_character * lengths, most), lengths)
+        return tf.minimum(tf.math.unsorted_segment_sum(familiar, found.rows, count) / needed, 1)
+
+    def _with_exact_repeats(
+        self, ids: list[tf.Tensor], rows: tf.Tensor, count: tf.Tensor
+    ) -> list[tuple[list[tf.Tensor], tf.Tensor]]:
+        """Each view with its own repeats. In a short text only single characters count as repeated."""
+        is_long = tf.gather(
+            vectors.counts_of(rows, count) > self._settings.exact_repeats_past, rows
+        )
+        repeats = [entries.repeats(own, rows) for own in ids]
+        repeats[1:] = [tf.where(is_long, own, 1.0) for own in repeats[1:]]
+        return [([own], own_repeats) for own, own_repeats in zip(ids, repeats, strict=True)]
+
+    def _opening(self, text: Sequence, starts: tf.Tensor) -> dict[str, tf.Tensor]:
+        """Each text's first characters, after a 0 in place of its mark."""
+        offsets = tf.range(tf.size(text.rows)) - tf.gather(starts, text.rows)
+        forms = tf.where(offsets > 0, tf.gather(self._symbols[views.FORMS], text.points), 0)
+        characters, rows = vectors.select(offsets <= self._settings.opening, forms, text.rows)
+        return {"characters": characters, "character_rows": rows}
+
+    @cached_property
+    def _words(self) -> list[tf.Tensor]:
+        return list(map(constant, self._tables.words or ()))
+
+    @cached_property
+    def _support(self) -> list[tf.Tensor]:
+        return list(map(constant, self._tables.support or ()))

@@ -1,0 +1,149 @@
+"""From normalised texts to one sequence of what they were meant to say."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import tensorflow as tf
+
+from glyphtf.graph import vectors
+from glyphtf.graph.branches import when
+from glyphtf.graph.tables import constant
+from glyphtf.reading import scripts
+from glyphtf.reading.reader import Reader, Reading
+from glyphtf.reading.scripts import MARK
+from glyphtf.reading.substitutions import Phrases, Substituter
+from glyphtf.reading.tables import Tables
+from glyphtf.reading.variants import CODE_POINT_LIMIT
+from glyphtf.storage.arrays import Arrays, prefixed, under
+
+_WHITE_SPACE = "\t\n\v\f\r\x1c\x1d\x1e\x1f \x85\u1680\u2028\u2029\u2800"  # as normalising leaves it
+_NEVER, _ONCE, _ALWAYS = range(3)
+
+
+class Sequence(NamedTuple):
+    """A batch's texts end to end, each after a `MARK`."""
+
+    points: tf.Tensor
+    rows: tf.Tensor
+    """Each position's text."""
+    disguise: tf.Tensor
+    """For each text, the share of it that was read as something else."""
+
+
+class Trace(NamedTuple):
+    """What each stage did, for following a position back to what was typed."""
+
+    kept: tf.Tensor
+    """The positions, among the marked texts, that are not padding."""
+    substituted: tf.Tensor
+    splits: tf.Tensor
+    """Where in `substituted` each kept position's characters begin."""
+    is_replaced: tf.Tensor
+    reading: Reading
+
+
+def padding_rule() -> np.ndarray:
+    """By code point: white space is never kept, and a repeated mark only once."""
+    rule = np.full(CODE_POINT_LIMIT, _ALWAYS, "int8")
+    rule[scripts.marks()] = _ONCE
+    rule[list(map(ord, _WHITE_SPACE))] = _NEVER
+    return rule
+
+
+class Pipeline:
+    """Drops padding, makes the user's substitutions, and reads disguises. Each part is optional."""
+
+    def __init__(
+        self,
+        padding: np.ndarray | None = None,
+        phrases: Phrases | None = None,
+        tables: Tables | None = None,
+    ):
+        self.padding, self.phrases, self.tables = padding, phrases, tables
+
+    @staticmethod
+    def from_arrays(arrays: Mapping[str, np.ndarray]) -> "Pipeline":
+        phrases, tables = under("phrases", arrays), under("reader", arrays)
+        return Pipeline(
+            arrays.get("padding"),
+            Phrases(**phrases) if phrases else None,
+            Tables(**tables) if tables else None,
+        )
+
+    def to_arrays(self) -> Arrays:
+        arrays = {} if self.padding is None else {"padding": self.padding}
+        for name, part in ("phrases", self.phrases), ("reader", self.tables):
+            arrays |= prefixed(name, part._asdict()) if part else {}
+        return arrays
+
+    def __call__(self, texts: tf.RaggedTensor) -> Sequence:
+        trace = self.trace(texts)
+        points, reading = trace.substituted, trace.reading
+        rows = vectors.running_count(tf.equal(points, MARK)) - 1
+        count = tf.size(texts.row_splits) - 1
+        if not (self.tables or self.phrases):
+            return Sequence(points, rows, tf.zeros([count]))
+        changed = reading.at
+        if self.phrases:
+            replaced = tf.boolean_mask(trace.splits[1:] - 1, trace.is_replaced)
+            changed = tf.concat([changed, replaced], 0)
+        arguments = [points, rows, reading.at, reading.meant, changed, count]
+        unchanged = [points, rows, tf.zeros([count])]
+        return Sequence(*when(tf.size(changed) > 0, _as_read, arguments, unchanged))
+
+    def trace(self, texts: tf.RaggedTensor) -> Trace:
+        points = _marked(texts)
+        if self.padding is None:
+            kept = tf.range(tf.size(points))
+        else:
+            repeats = tf.cast(tf.equal(points, vectors.previous(points)), tf.int32)
+            allowed = tf.cast(tf.gather(self._padding, points), tf.int32)
+            kept = vectors.positions_of(allowed > repeats)
+            points = tf.gather(points, kept)
+        if self.phrases:
+            points, splits, is_replaced = self._substituter(points)
+        else:
+            splits, is_replaced = tf.range(tf.size(points) + 1), points < 0
+        reading = self._reader(points) if self.tables else Reading.nothing()
+        return Trace(kept, points, splits, is_replaced, reading)
+
+    @cached_property
+    def _padding(self) -> tf.Tensor:
+        return constant(self.padding)
+
+    @cached_property
+    def _substituter(self) -> Substituter:
+        assert self.phrases
+        return Substituter(self.phrases)
+
+    @cached_property
+    def _reader(self) -> Reader:
+        assert self.tables
+        return Reader(self.tables)
+
+
+def _marked(texts: tf.RaggedTensor) -> tf.Tensor:
+    # Each text takes one place more, the one before it, which its mark then fills.
+    places, splits = vectors.ranges(texts.row_splits[:-1], texts.row_splits[1:] + 1)
+    points = tf.gather(tf.pad(tf.minimum(texts.flat_values, MARK - 1), [[1, 0]]), places)
+    starts = splits[:-1]
+    return vectors.replaced(points, starts, tf.fill(tf.shape(starts), MARK))
+
+
+def _as_read(
+    points: tf.Tensor,
+    rows: tf.Tensor,
+    at: tf.Tensor,
+    meant: tf.Tensor,
+    changed: tf.Tensor,
+    count: tf.Tensor,
+) -> list[tf.Tensor]:
+    lengths = vectors.counts_of(rows, count) - 1
+    changes = vectors.counts_of(tf.gather(rows, changed), count)
+    points = vectors.replaced(points, at, meant)
+    return [
+        *vectors.select(points > 0, points, rows),
+        tf.minimum(changes / tf.maximum(lengths, 1), 1),
+    ]
