@@ -1,5 +1,8 @@
 """Options, consoles and helpers that the commands share."""
 
+import functools
+import inspect
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,17 +18,26 @@ err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr
 
 Model = Annotated[Path, typer.Argument(metavar="MODEL", help="A .keras file.")]
 Data = Annotated[
-    str, typer.Argument(metavar="DATA", help="A file, a folder per label, or a quoted glob.")
+    str, typer.Argument(metavar="DATA", help="A file, a folder of labels, or a quoted glob.")
 ]
 TextColumn = Annotated[
-    str | None, typer.Option(help="The texts' column: a name, or a number from 1.")
+    list[str] | None,
+    typer.Option(help="The texts' column: a name, or a number from 1. Repeat it to join several."),
 ]
 LabelColumn = Annotated[
-    str | None, typer.Option(help="The labels' column: a name, or a number from 1.")
+    list[str] | None,
+    typer.Option(help="The labels' column. Repeat it for a column of 0 and 1 for each label."),
 ]
 Encoding = Annotated[str | None, typer.Option(help="The file's encoding. Detected by default.")]
+Separator = Annotated[
+    str | None, typer.Option(help="What stands between cells, or 'none'. Detected by default.")
+]
 LabelSeparator = Annotated[
-    str | None, typer.Option(help="What joins several labels in one cell, such as a comma.")
+    str | None, typer.Option(help="What joins several labels in one cell, or 'none'.")
+]
+Sheet = Annotated[str | None, typer.Option(help="The title of the workbook's sheet to read.")]
+LabelsFromNames = Annotated[
+    bool, typer.Option("--labels-from-names", help="Each file's name is the label of its texts.")
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Fonts = Annotated[
@@ -35,6 +47,38 @@ Fonts = Annotated[
 Face = Annotated[
     str | None, typer.Option(help="JP, KR, SC, TC or HK. Follows the script by default.")
 ]
+
+
+Reading = dict[str, Any]
+"""Keyword arguments for `glyphtf.read_corpus`."""
+
+
+def _reading_options(
+    *,
+    text_column: TextColumn = None,
+    label_column: LabelColumn = None,
+    encoding: Encoding = None,
+    separator: Separator = None,
+    label_separator: LabelSeparator = None,
+    sheet: Sheet = None,
+    labels_from_names: LabelsFromNames = False,
+) -> None:
+    """Only its parameters are used."""
+
+
+def reads_data(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the reading options, which it receives together as `reading`."""
+    options = inspect.signature(_reading_options).parameters
+    own = [p for p in inspect.signature(command).parameters.values() if p.name != "reading"]
+
+    @functools.wraps(command)
+    def with_options(**arguments: Any) -> None:
+        reading = {name: arguments.pop(name) for name in options}
+        command(**arguments, reading=reading)
+
+    # Typer has no groups of options, but it builds a command from the signature.
+    with_options.__signature__ = inspect.Signature([*own, *options.values()])  # type: ignore[attr-defined]
+    return with_options
 
 
 def load_model(path: Path) -> Any:

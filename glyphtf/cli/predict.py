@@ -1,7 +1,6 @@
 """`glyphtf predict`."""
 
 import gc
-import json
 import sys
 from functools import cache
 from itertools import starmap
@@ -11,7 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from glyphtf.cli import common
-from glyphtf.cli.terminal import printable
+from glyphtf.cli.terminal import printable, printable_json
 from glyphtf.errors import InputError
 
 Answers = list[list[tuple[Any, float]]]
@@ -23,37 +22,40 @@ def predict(
     k: Annotated[int | None, typer.Option("-k", min=1, help="Give the k likeliest labels.")] = None,
     as_json: common.AsJson = False,
     text_column: Annotated[
-        str | None, typer.Option(help="Read FILE as a table, and classify this column.")
+        list[str] | None,
+        typer.Option(
+            help="Read FILE as a table, and classify this column. Repeat it to join several."
+        ),
     ] = None,
     output: Annotated[
         Path | None, typer.Option(help="Write FILE's table here, with label and score added.")
     ] = None,
     encoding: common.Encoding = None,
+    separator: common.Separator = None,
+    sheet: common.Sheet = None,
 ) -> None:
     """Print a label and its probability for each line or row."""
-    if file == "-" and (text_column or output):
-        raise typer.BadParameter("--text-column and --output need a FILE that holds a table.")
-    from glyphtf.corpus import (
-        add_predictions,
-        check_table_path,
-        corpus_files,
-        read_lines,
-        read_table,
-        write_table,
-    )
+    is_table = any([text_column, output, separator, sheet])
+    if file == "-" and is_table:
+        raise typer.BadParameter("Standard input is read as lines. Give a FILE that holds a table.")
+    from glyphtf.corpus import corpus_files, read_lines
+
+    if not is_table:
+        classifier = _load(model)
+        for lines in read_lines(sys.stdin.buffer if file == "-" else file, encoding):
+            print_answers(classifier.classify(lines, k), as_json)
+        return
+    from glyphtf.cli.tables import add_predictions, check_table_path, read_table, write_table
 
     if output:
         check_table_path(output)
         # Only the table is written back, without other sheets, formulas or formats.
         if output.exists() and any(map(output.samefile, corpus_files(file))):
             raise InputError(f"--output would replace {output}, the input. Give another name.")
-    classifier = common.load_model(model)
-    gc.freeze()  # or the collector walks all of TensorFlow's objects every second
-    if not (text_column or output):
-        for lines in read_lines(sys.stdin.buffer if file == "-" else file, encoding):
-            print_answers(classifier.classify(lines, k), as_json)
-        return
-    table, texts = read_table(file, text_column=text_column, encoding=encoding)
+    table, texts = read_table(
+        file, text_column=text_column, encoding=encoding, separator=separator, sheet=sheet
+    )
+    classifier = _load(model)
     answers = classifier.classify(texts, k)
     if output is None:
         print_answers(answers, as_json)
@@ -66,9 +68,15 @@ def predict(
     common.err.print(f"Wrote {len(table):,} rows to {output}.")
 
 
+def _load(model: Path) -> Any:
+    classifier = common.load_model(model)
+    gc.freeze()  # or the collector walks all of TensorFlow's objects every second
+    return classifier
+
+
 def print_answers(answers: Answers, as_json: bool = False) -> None:
     if as_json:
-        lines = [json.dumps(_as_record(answer), ensure_ascii=False) for answer in answers]
+        lines = [printable_json(_as_record(answer)) for answer in answers]
     else:
         lines = [_as_pair(*row[0]) if len(row) == 1 else _as_pairs(row) for row in answers]
     sys.stdout.write("\n".join([*lines, ""]))

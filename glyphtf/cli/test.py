@@ -13,6 +13,7 @@ from glyphtf.errors import InputError
 from glyphtf.files import check_writable
 
 
+@common.reads_data
 def test(
     model: common.Model,
     data: common.Data,
@@ -20,10 +21,8 @@ def test(
     report: Annotated[
         Path | None, typer.Option(metavar="FILE.html", help="Also write a page with the mistakes.")
     ] = None,
-    text_column: common.TextColumn = None,
-    label_column: common.LabelColumn = None,
-    encoding: common.Encoding = None,
-    label_separator: common.LabelSeparator = None,
+    *,
+    reading: common.Reading,
 ) -> None:
     """Score a model: overall, by label, and on rare, unseen and look-alike characters."""
     if report:
@@ -32,13 +31,7 @@ def test(
         check_writable(report)
     from glyphtf.corpus import read_corpus
 
-    corpus = read_corpus(
-        data,
-        text_column=text_column,
-        label_column=label_column,
-        encoding=encoding,
-        label_separator=label_separator,
-    )
+    corpus = read_corpus(data, **reading)
     err.print(printable(corpus.description))
     classifier = common.load_model(model)
     from glyphtf.analysis.evaluation import evaluate

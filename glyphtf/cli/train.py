@@ -19,6 +19,7 @@ from glyphtf.files import check_writable
 _STREAMED_BYTES = 10_000_000
 
 
+@common.reads_data
 def train(
     data: common.Data,
     model: common.Model,
@@ -45,10 +46,8 @@ def train(
     base: Annotated[
         Path | None, typer.Option("--from", help="Fine-tune this model. New labels are allowed.")
     ] = None,
-    text_column: common.TextColumn = None,
-    label_column: common.LabelColumn = None,
-    encoding: common.Encoding = None,
-    label_separator: common.LabelSeparator = None,
+    *,
+    reading: common.Reading,
 ) -> None:
     """Train a model on labelled text."""
     if model.suffix != ".keras":
@@ -59,31 +58,24 @@ def train(
     architectures.check_name(architecture or architectures.DEFAULT)
     import_tensorflow_quietly()
     from glyphtf.cli.progress import ProgressBar
-    from glyphtf.corpus import Corpus, corpus_files, read_corpus
+    from glyphtf.corpus import Corpus, corpus_files, read_corpus, read_shards
     from glyphtf.training import devices, recipe
 
     strategy = devices.default_strategy()  # a cluster must form before any op runs
     is_chief = devices.is_chief(strategy)
 
-    def read(path: Any) -> Corpus:
-        corpus = read_corpus(
-            path,
-            text_column=text_column,
-            label_column=label_column,
-            encoding=encoding,
-            label_separator=label_separator,
-        )
+    def described(corpus: Corpus) -> Corpus:
         err.print(printable(corpus.description))
         return corpus
 
     files = corpus_files(data)
     texts: Any
     if sum(file.stat().st_size for file in files) > _STREAMED_BYTES:
-        texts, labels = map(read, files), None
+        texts, labels = map(described, read_shards(data, **reading)), None
     else:
-        corpus = read(data)
+        corpus = described(read_corpus(data, **reading))
         texts, labels = corpus.texts, corpus.labels
-    held_out = read(valid) if valid else None
+    held_out = described(read_corpus(valid, **reading)) if valid else None
     checkpoints = model.with_name(f"{model.name}.checkpoints")
     if resume and not any(checkpoints.glob("*.npz")):
         err.print(f"{checkpoints} holds nothing to resume, so training starts afresh.")

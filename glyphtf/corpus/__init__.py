@@ -1,17 +1,16 @@
-"""People's files to texts and labels, and predictions back to files. Needs no TensorFlow."""
+"""People's files to texts and labels. Quick to import: a format's library is loaded on use."""
 
+from glyphtf.corpus.folders import corpus_files
+from glyphtf.corpus.formats import read_pairs
 from glyphtf.corpus.lines import read_lines
-from glyphtf.corpus.reading import Corpus, corpus_files, demo_corpus, read_corpus
-from glyphtf.corpus.tables import add_predictions, check_table_path, read_table, write_table
+from glyphtf.corpus.reading import Corpus, demo_corpus, read_corpus, read_shards
 
 __all__ = [
     "Corpus",
-    "add_predictions",
-    "check_table_path",
     "corpus_files",
     "demo_corpus",
     "read_corpus",
     "read_lines",
-    "read_table",
-    "write_table",
+    "read_pairs",
+    "read_shards",
 ]

@@ -1,14 +1,13 @@
-"""Files to bytes, and bytes to text."""
+"""Files to bytes, and bytes to text whose lines end in LF."""
 
 import codecs
 import gzip
 import io
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
-
-import chardet
 
 from glyphtf.errors import InputError
 from glyphtf.limits import MAX_FILE_BYTES
@@ -18,16 +17,12 @@ ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("gb18030", "big5hkscs", "cp932", "euc_jis_2004", "cp949"),
 )
-BLOCK_BYTES = 200_000
-_READ_BYTES = 1 << 20
-_UNMEASURED_BYTES = 100 * _READ_BYTES
+SAMPLE_BYTES = 200_000  # what chardet looks at
+WORKBOOK, PARQUET = b"PK\x03\x04", b"PAR1\x15"
 OTHER_FORMATS = {
-    b"\xd0\xcf\x11\xe0": "an .xls or password-protected workbook. Save it as a plain .xlsx",
-    b"PAR1\x15": "a Parquet file. Convert it to CSV or JSON Lines",
-    b"BZh91AY&SY": "compressed with bzip2. Unpack it, or compress it with gzip",
-    b"\xfd7zXZ": "compressed with xz. Unpack it, or compress it with gzip",
-    b"\x28\xb5\x2f\xfd": "compressed with zstd. Unpack it, or compress it with gzip",
-    b"%PDF-": "a PDF document. Save its table as CSV",
+    (b"\xd0\xcf\x11\xe0",): "an .xls or password-protected workbook. Save it as a plain .xlsx",
+    (b"BZh91AY&SY", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd"): "compressed, but not by gzip. Unpack it",
+    (b"%PDF-",): "a PDF document. Save its table as CSV",
 }
 
 
@@ -57,88 +52,69 @@ def check_size(path: Path, size: int) -> None:
 
 def read_bytes(path: Path) -> bytes:
     with opened(path) as file:
-        check_size(path, path.stat().st_size)
-        data = io.BytesIO()
-        while chunk := file.read(_READ_BYTES):
-            data.write(chunk)
-            check_size(path, data.tell())
-            if data.tell() == _UNMEASURED_BYTES and isinstance(file, gzip.GzipFile):
-                _check_unpacked_size(path)
-    return data.getvalue()
-
-
-def _check_unpacked_size(path: Path) -> None:
-    """Unpack without keeping anything, so that a refusal needs no more memory."""
-    if path.is_file():  # a pipe can be read only once
-        with gzip.open(path) as file:
-            check_size(path, file.seek(MAX_FILE_BYTES + 1))
-
-
-def detect_encoding(data: bytes) -> str | None:
-    found = chardet.detect(
-        data, include_encodings=ENCODINGS, no_match_encoding=None, compat_names=False
-    )["encoding"]
-    # chardet has one name for the Big5 family. Windows, where such files are made, writes CP950.
-    return "cp950" if found == "big5hkscs" else found
-
-
-def choose_encoding(data: bytes, given: str | None) -> str:
-    """Return the user's encoding, checked, or else the one that `data` seems to be in."""
-    if given is None:
-        return detect_encoding(data) or "utf-8"
-    try:
-        "a".encode(given)
-    except (LookupError, UnicodeError) as error:
-        raise InputError(
-            f"Unknown encoding {given!r}. Usual ones are utf-8, utf-16, gb18030, cp950, cp932, "
-            "euc-jp and cp949."
-        ) from error
-    return given
-
-
-def undecodable(name: object, encoding: str, line: int) -> InputError:
-    return InputError(
-        f"{name}, line {line}: the bytes are not valid {encoding}. Name the right encoding with "
-        "--encoding (such as gb18030, cp950, cp932, euc-jp or cp949), or mend that line."
-    )
-
-
-@contextmanager
-def naming_bad_line(data: bytes, encoding: str, path: Path) -> Iterator[None]:
-    """Turn a failure to decode any part of `data` into an error that says where."""
-    try:
-        yield
-    except UnicodeDecodeError:
-        try:
-            data.decode(encoding)
-        except UnicodeDecodeError as error:
-            line = error.object[: error.start].decode(encoding, "replace").count("\n") + 1
-            raise undecodable(path, encoding, line) from error
-        raise
-
-
-def to_utf8(data: bytes, encoding: str, errors: str = "strict") -> bytes:
-    """Return UTF-8 with LF line ends and no byte-order marks (joined files have several).
-
-    What is UTF-8 already is not checked: decoding it whole would add half to a large file's time.
-    """
-    if errors != "strict" or codecs.lookup(encoding).name not in ("utf-8", "utf-8-sig"):
-        data = data.decode(encoding, errors).encode(errors="replace")
-    data = data.replace(codecs.BOM_UTF8, b"")
-    if b"\r" in data:
-        data = data.replace(b"\r\n", b"\n")
-    if b"\r" in data:
-        # Again, because Python's csv module, used carelessly on Windows, ends lines in CR CR LF.
-        data = data.replace(b"\r\n", b"\n")
-        if data.count(b"\r") > data.count(b"\n"):
-            data = data.replace(b"\r", b"\n")
+        size = MAX_FILE_BYTES + 1
+        if path.is_file():  # Measured first, so that a refusal needs no memory. A pipe cannot be.
+            size = file.seek(size) if isinstance(file, gzip.GzipFile) else path.stat().st_size
+            check_size(path, size)
+            file.seek(0)
+        data = file.read(size)
+    check_size(path, len(data))
     return data
 
 
-def blocks(data: bytes) -> Iterator[str]:
-    """Decode UTF-8 in pieces of whole lines, small enough for the processor's cache."""
-    start = 0
-    while start < len(data):
-        stop = data.find(b"\n", start + BLOCK_BYTES) + 1 or len(data)
-        yield data[start:stop].decode()
-        start = stop
+def detect_encoding(data: bytes) -> str:
+    # chardet takes a tenth of a second to start, which most files can be spared.
+    if b"\0" not in data[:SAMPLE_BYTES] and fits(data[:SAMPLE_BYTES], "utf-8"):
+        return "utf-8"
+    import chardet
+
+    found = chardet.detect(
+        data, include_encodings=ENCODINGS, no_match_encoding=None, compat_names=False
+    )["encoding"]
+    # chardet has one name for the Big5 family. Taiwan's CP950 differs in signs such as ～ and €.
+    return "cp950" if found == "big5hkscs" and fits(data, "cp950") else found or "utf-8"
+
+
+def fits(data: bytes, encoding: str) -> bool:
+    try:
+        codecs.getincrementaldecoder(encoding)().decode(data, final=len(data) < SAMPLE_BYTES)
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
+def decode(
+    chunks: Iterable[bytes], encoding: str, name: object, errors: str = "strict"
+) -> Iterator[str]:
+    """Yield text with LF line ends and no byte-order marks, of which joined files have several.
+
+    A lone CR ends a line only where that is the rule, as on old Macs. Elsewhere it is text.
+    """
+    try:
+        "a".encode(encoding)
+    except (LookupError, UnicodeError) as error:
+        raise InputError(f"Unknown encoding {encoding!r}. Try {', '.join(ENCODINGS)}.") from error
+    decoder = codecs.getincrementaldecoder(encoding)(errors)
+    line, held, is_mac, fault = 1, "", None, None
+    for chunk in chain(chunks, [b""]):
+        try:
+            text = held + decoder.decode(chunk, final=not chunk)
+        except UnicodeError as error:  # What precedes the bad byte comes before the error.
+            good = getattr(error, "object", b"")[: getattr(error, "start", 0)]
+            text, fault = held + good.decode(encoding, "replace"), error
+        if is_mac is None and ("\r" in text or "\n" in text):
+            is_mac = "\r" in text and text.count("\r") > 2 * text.count("\n")
+        if "\r" in text:
+            complete = text.rstrip("\r") if chunk else text  # The next chunk may start with LF.
+            held = text[len(complete) :]
+            # Python's csv module, used carelessly on Windows, ends lines in CR CR LF.
+            text = complete.replace("\r\r\n", "\n").replace("\r\n", "\n")
+            text = text.replace("\r", "\n") if is_mac or not chunk else text
+        if text:
+            yield text.replace("\ufeff", "")
+        line += text.count("\n")
+        if fault:
+            raise InputError(
+                f"{name}, line {line}: the bytes are not valid {encoding}. Name the right encoding "
+                "with --encoding (gb18030, cp950, big5hkscs, cp932, euc-jp, cp949), or mend them."
+            ) from fault

@@ -1,72 +1,80 @@
 """The form that every kind of file is brought to before its columns are chosen."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import islice, zip_longest
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
 from glyphtf.errors import InputError
+
+NUMBER = re.compile(r"[+-]?\d+(\.\d*)?([eE][+-]?\d+)?")
+# Enough to tell labels from texts, and few enough to cost a small file nothing.
+SAMPLE_ROWS = 500
+TOP_ROWS = 20  # how far down a header may stand
+
+Row = Sequence[Any]
 
 
 @dataclass
 class Grid:
-    """A file's cells, indexed by their `unit`'s number. A cell that a row lacks is None."""
+    """A file's rows, by their `unit`'s number. A cell that a row lacks is None."""
 
     path: Path
     form: str
     unit: str
-    cells: pd.DataFrame
+    rows: dict[int, Row]
     names: list[str] | None = None
-    overflow: dict[int, Sequence[Any]] = field(default_factory=dict)
-    """By row, the cells beyond the last column."""
-    delimiter: str | None = None
+    separator: str | None = None
     notes: list[str] = field(default_factory=list)
-    """Whatever was skipped or mended, for the user to see."""
+    """Whatever was skipped, mended or guessed, for the user to see."""
 
     def error(self, number: int, message: str) -> InputError:
         return InputError(f"{self.path}, {self.unit} {number}: {message}")
 
+    def column(self, index: int) -> list[Any]:
+        return list(map(itemgetter(index), self.rows.values()))
 
-def arrange(
-    rows: Iterable[Sequence[Any]], width: int
-) -> tuple[pd.DataFrame, dict[int, Sequence[Any]]]:
-    """Return the rows, numbered from 1 and padded or cut to `width`, and what was cut off."""
-    # One flat list: a million live row lists would keep the garbage collector busy for seconds.
-    flat: list[Any] = []
-    overflow = {}
-    for row in rows:
-        if len(row) != width:
-            if not all(map(is_blank, row[width:])):
-                overflow[len(flat) // width + 1] = row[width:]
-            row = [*row[:width], *[None] * (width - len(row))]
-        flat += row
-    cells = np.fromiter(flat, dtype=object, count=len(flat)).reshape(-1, width)
-    index = pd.RangeIndex(1, len(cells) + 1)
-    return pd.DataFrame(cells, index=index, dtype=object, copy=False), overflow
+    def sample(self) -> list[list[str]]:
+        """Filled rows as text, from the top and from all over, since files are often sorted."""
+        rows = iter(self.rows.values())
+        top = list(islice(filter(trimmed, rows), TOP_ROWS))
+        spread = islice(rows, 0, None, len(self.rows) // SAMPLE_ROWS + 1)
+        return list(filter(any, map(stripped, [*top, *spread])))
+
+
+def numbered(rows: Iterable[Iterable[Any]]) -> dict[int, Row]:
+    # Tuples, because the garbage collector would walk a million lists again and again.
+    return dict(enumerate(map(tuple, rows), 1))
+
+
+def columns_of(rows: Iterable[Sequence[str]]) -> list[Sequence[str]]:
+    return list(zip_longest(*rows, fillvalue=""))
 
 
 def as_text(cell: Any) -> str:
     """Spell a cell as a spreadsheet shows it: 1.0 is 1, and a missing value is empty."""
     if cell is None or cell != cell:
         return ""
-    if isinstance(cell, float) and cell.is_integer():
-        return str(int(cell))
-    return str(cell)
+    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
 
 
-def is_blank(cell: Any) -> bool:
-    return not as_text(cell).strip()
+def stripped(row: Row) -> list[str]:
+    return [(cell if type(cell) is str else as_text(cell)).strip() for cell in row]
 
 
-def filled_width(row: Sequence[Any]) -> int:
-    """Count the cells up to the last one that holds something."""
+def trimmed(row: Row) -> Row:
+    """The row up to the last cell that holds something."""
     width = len(row)
-    while width and is_blank(row[width - 1]):
+    while width and not as_text(row[width - 1]).strip():
         width -= 1
-    return width
+    return row[:width]
+
+
+def is_numeric(values: Sequence[str]) -> bool:
+    return all(map(NUMBER.fullmatch, filter(None, values))) and any(values)
 
 
 def quoted(values: Iterable[Any], limit: int = 12) -> str:

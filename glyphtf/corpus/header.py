@@ -1,178 +1,158 @@
-"""From a file's cells to the table in them: no titles, header or empty rows, and no ragged ones."""
+"""From a file's rows to the table in them: no titles, header or total, and no ragged rows."""
 
 import re
 from collections import Counter
-from contextlib import suppress
-from typing import Any
+from collections.abc import Sequence
+from itertools import islice
 
-import numpy as np
-import pandas as pd
+from glyphtf.corpus.grid import NUMBER, TOP_ROWS, Grid, columns_of, quoted, stripped, trimmed
+from glyphtf.corpus.request import USUAL_NAMES, Request, fold
 
-from glyphtf.corpus.grid import Grid, as_text, filled_width, is_blank, quoted
-from glyphtf.corpus.names import HEADER_SEARCH_ROWS, USUAL_NAMES, Request, fold
-from glyphtf.errors import InputError
-
-NUMBER = re.compile(r"[+-]?\d+(\.\d+)?([eE][+-]?\d+)?")
-SAMPLE_ROWS = 5000
-ANY_USUAL_NAME = frozenset().union(*USUAL_NAMES.values())
+TOTAL = re.compile(r"((grand |sub)?totals?|sum|[合总總総小共]? ?[计計]|[합총소]? ?계)\W*(\d.{,9})?")
+# A first row whose label never recurs is a header if at most this share of rows are like it. That
+# is the chance of losing one example. Up to the second share, the user is asked.
+_LONE_IS_HEADER, _LONE_IS_SUSPECT = 1 / 50, 1 / 3
 
 
-def sample_columns(cells: pd.DataFrame) -> list[list[str]]:
-    """Give each column's stripped values from the top and from all over: files are often sorted."""
-    step = len(cells) // SAMPLE_ROWS + 1
-    rows = cells.iloc[np.r_[: min(100, len(cells)), 100 : len(cells) : step]].to_numpy()
-    return [[as_text(cell).strip() for cell in column] for column in rows.T]
+def find_table(grid: Grid, request: Request) -> None:
+    """Set `grid.names` if there is a header, and leave rows that are all of one width."""
+    sample = grid.sample()
+    numbers = list(islice((n for n, row in grid.rows.items() if trimmed(row)), TOP_ROWS))
+    position = _find_header(grid, sample, numbers, request)
+    if position is not None:
+        grid.names, header = sample[position], grid.rows[numbers[position]]
+        for number in range(1, numbers[position] + 1):
+            del grid.rows[number]
+        if titles := [next(filter(None, row)) for row in sample[:position]]:
+            grid.notes.append(f"skipped above the header: {quoted(titles, 3)}")
+        if request.labelled and header in grid.rows.values():  # files joined end to end
+            grid.rows = {number: row for number, row in grid.rows.items() if row != header}
+            grid.notes.append("repeats of the header skipped")
+        sample = sample[position + 1 :]
+    if sample and request.labelled:
+        _drop_total(grid, sample)
+    if sample:
+        _even_out(grid, _width(grid, sample, request), request)
 
 
-def is_numeric(values: list[str]) -> bool:
-    return all(map(NUMBER.fullmatch, filter(None, values))) and any(values)
-
-
-def drop_blank_rows(grid: Grid) -> None:
-    first = grid.cells[0].tolist()
-    with suppress(TypeError):  # A quick look is enough where every row starts with text.
-        if all(map(str.strip, first)):
-            return
-    cells = grid.cells.to_numpy()
-    suspects = [p for p, cell in enumerate(first) if not (isinstance(cell, str) and cell.strip())]
-    blank = grid.cells.index[[p for p in suspects if all(map(is_blank, cells[p]))]]
-    if numbers := [number for number in blank if number not in grid.overflow]:
-        grid.cells = grid.cells.drop(index=numbers)
-
-
-def take_header(grid: Grid, request: Request) -> None:
-    """Move the header, if there is one, from `grid.cells` to `grid.names`."""
-    if grid.names is None and len(grid.cells):
-        top = grid.cells.head(HEADER_SEARCH_ROWS).to_numpy().tolist()
-        position = request.header_among(top)
-        if position is None:
-            position = _header_by_contrast(grid, top, request)
-        if position is not None:
-            _cut_above(grid, top, position, request)
-            _drop_repeats(grid, top[position])
-    if grid.cells.empty:
-        raise InputError(f"{grid.path} has no examples. Give a file with one in each row.")
-
-
-def _header_by_contrast(grid: Grid, top: list[list[Any]], request: Request) -> int | None:
-    """Find a header with names of its own, below any one-cell titles."""
-    columns = sample_columns(grid.cells)
-    is_table = sum(map(any, columns)) > 1
-    for position, row in enumerate(top):
-        first = [as_text(cell).strip() for cell in row]
-        below = [column[position + 1 :] for column in columns]
-        recurs = any(
-            part and part.strip() in column
-            for cell, column in zip(first, below, strict=True)
-            for part in (cell.split(request.label_separator) if request.label_separator else [cell])
+def _find_header(
+    grid: Grid, sample: list[list[str]], numbers: list[int], request: Request
+) -> int | None:
+    """Return the header's position in `sample`, whose first rows have these `numbers`."""
+    top = sample[:TOP_ROWS]
+    sizes = [sum(map(bool, row)) for row in top]
+    for at, row in enumerate(top):
+        if request.labelled and request.is_header(row):
+            pairs = zip(columns_of(top[:at]), columns_of(sample[at + 1 :]), row, strict=False)
+            if any(set(above) & set(below) - {"", name} for above, below, name in pairs):
+                raise grid.error(numbers[at], "the header comes after examples. Move it up.")
+            return at
+    # Any cell may hold one name, so then the rows above it must be narrower or stand apart.
+    for at, row in enumerate(top):
+        after_gap = numbers[at - 1] < numbers[at] - 1 and (sizes[at] > 1 or request.given("text"))
+        is_apart = at == 0 or after_gap or max(sizes[:at]) < sizes[at]
+        if is_apart and request.is_named("text", row) and _is_header(grid, sample[at:], request):
+            return at
+    at = next((at for at, size in enumerate(sizes) if size > 1), 0)  # below any one-cell titles
+    at = at if 2 * sizes.count(1) < len(sizes) else 0
+    verdict = bool(top) and _is_header(grid, sample[at:], request)
+    if verdict is None and not any(map(request.given, request.roles)):
+        options = " and ".join(f"--{role}-column" for role in request.roles)
+        raise grid.error(
+            numbers[at],
+            f"{quoted(top[at])} could be a header or an example. Give {options}: by name if it "
+            "is a header, or by number from 1 if it is not.",
         )
-        is_pandas_default = len(first) > 1 and first == [str(i) for i in range(len(first))]
-        filled = sum(map(bool, first))
-        is_named = any(
-            request.matches(role, first) for role in request.columns if not request.number(role)
-        )
-        if not filled or (is_table and filled == 1 and not (recurs or is_named)):
-            continue
-        if is_pandas_default or (not recurs and _is_header(grid, position, first, below, request)):
-            return position
-        break
-    for number, row in zip(grid.cells.index, top[:position], strict=False):
-        if filled_width(row) and "label" in request.columns:
+    return at if verdict else None
+
+
+def _is_header(grid: Grid, rows: list[list[str]], request: Request) -> bool | None:
+    """Judge the first row by its contrast with the columns below it. None is doubt."""
+    columns = columns_of([rows[0], *(row for row in rows if row != rows[0])])
+    pairs = [(column[0], column[1:]) for column in columns if column[0]]
+    names = [fold(cell) for cell, _ in pairs]
+    given = {fold(n) for role in request.roles for n in request.given(role) if not n.isdecimal()}
+    is_from_pandas = len(names) > 1 and names == list(map(str, range(len(names))))
+    if is_from_pandas or not {"text", *given}.isdisjoint(names):
+        return True
+    for cell, below in pairs:
+        if NUMBER.fullmatch(cell) or set(below) & {cell, *re.split(r"\s*[,#;|]\s*", cell)} - {""}:
+            return False
+    for name, (_, below) in zip(names, pairs, strict=True):
+        # Above values that repeat, a usual name for texts is likelier one more such value.
+        repeats = len(pairs) > 1 and 2 * len(set(below)) <= len(below)
+        if any(name in USUAL_NAMES[role] for role in USUAL_NAMES if role != "text" or not repeats):
+            return True
+        if given or (len(below) >= 5 and all(map(NUMBER.fullmatch, below))):
+            return True
+    lone_share, label = min((_lone_share(below), cell) for cell, below in pairs)
+    if len(pairs) < 2 or lone_share > _LONE_IS_SUSPECT:
+        return False
+    if any(label in row and stripped(row) != rows[0] for row in grid.rows.values()):
+        return False  # It recurs outside the sample.
+    if request.labelled and lone_share <= _LONE_IS_HEADER:
+        return True
+    return None if all(len(name) <= (24 if name.isascii() else 10) for name in names) else False
+
+
+def _lone_share(column: Sequence[str]) -> float:
+    """The share of values that come only once, with the row above the column counted as one."""
+    counts = list(Counter(filter(None, column)).values())
+    return (counts.count(1) + 1) / (sum(counts) + 1)
+
+
+def _drop_total(grid: Grid, sample: list[list[str]]) -> None:
+    """A closing row of a word for "total" and figures goes, unless it has a label of others."""
+    number = next((n for n in reversed(grid.rows) if trimmed(grid.rows[n])), 0)
+    row = stripped(grid.rows.get(number, ()))
+    words = [fold(cell) for cell in row if cell and not re.match(r"共? ?\d", cell)]
+    if words and all(map(TOTAL.fullmatch, words)):
+        pairs = zip(row, columns_of(other for other in sample if other != row), strict=False)
+        if not (all(row) and any(cell in column for cell, column in pairs)):
+            del grid.rows[number]
+            grid.notes.append(f"skipped the closing row {quoted(filter(None, row), 3)}")
+
+
+def _width(grid: Grid, sample: list[list[str]], request: Request) -> int:
+    """Count the columns. Unnamed, mostly empty ones at the end hold texts that spilled over."""
+    usual, count = Counter(map(len, sample)).most_common(1)[0]
+    columns = columns_of(sample)[: len(grid.names or ()) or usual]
+    filled = max((n for n, c in enumerate(columns, 1) if 2 * c.count("") <= len(c)), default=1)
+    if grid.names:
+        return max(filled, len(trimmed(grid.names) if request.labelled else grid.names))
+    is_uneven = usual > 2 and count < 0.8 * len(sample)  # as the separator is in the texts
+    return 2 if is_uneven or (filled == 2 and request.labelled) else usual
+
+
+def _even_out(grid: Grid, width: int, request: Request) -> None:
+    grid.names = grid.names and grid.names[:width]
+    too_long = {}
+    for number in [number for number, row in grid.rows.items() if len(row) != width]:
+        row = grid.rows[number]
+        grid.rows[number] = (*row, *[None] * width)[:width]
+        if trimmed(row[width:]):
+            too_long[number] = trimmed(row)
+        elif len(row) < 2 <= width and not trimmed(row):  # In a lone column, it is an empty cell.
+            del grid.rows[number]
+    if not too_long or (width == 1 and request.labelled):  # Having no labels is the greater fault.
+        return
+    # In two columns, a known label at its own end of a row makes the rest one unquoted text.
+    rows = (grid.rows | too_long).values()
+    first, last = (Counter(stripped([row[end] for row in rows])) for end in (0, -1))
+    labels = min(first, last, key=len)
+    can_join = width == 2 and 2 * len(labels) <= len(rows)
+    can_join &= bool(request.separator) or not (grid.names and grid.separator == ",")
+    for number, row in too_long.items():
+        label, pieces = (row[0], row[1:]) if labels is first else (row[-1], row[:-1])
+        may_be_more = any(cell and (labels[cell] > 1 or "\r" in cell) for cell in stripped(pieces))
+        is_sure = request.separator or not may_be_more
+        if not (grid.separator and can_join and is_sure and labels[label.strip()] > 1):
             raise grid.error(
                 number,
-                f"{quoted(filter(None, row))} stands alone, like a title or a text with no label. "
-                "Remove or complete it.",
+                f"ragged row of {len(row)} cells where the table has {width}. Put a text that "
+                "holds the separator in quotes, or give every column a name."
+                + ("" if request.labelled else " If each line is a text, give --separator none."),
             )
-    return None
-
-
-def _is_header(
-    grid: Grid, position: int, first: list[str], below: list[list[str]], request: Request
-) -> bool:
-    """Judge a first row none of whose cells comes again in its column."""
-    numbered = [request.number(role) is not None for role in request.columns]
-    has_given_name = any(
-        given is not None and not is_number
-        for given, is_number in zip(request.columns.values(), numbered, strict=True)
-    )
-    if has_given_name or any(fold(cell) in ANY_USUAL_NAME for cell in first):
-        return True
-    if any(map(NUMBER.fullmatch, first)):
-        return False
-    if len(below[0]) >= 5 and any(map(is_numeric, below)):
-        return True
-    if all(numbered) or "label" not in request.columns:
-        return False
-    could_be_names = all(len(cell) <= (24 if cell.isascii() else 6) for cell in first)
-    other_script = "".join(first).isascii() and any(
-        len(column) >= 3 and not any(map(str.isascii, column)) for column in below
-    )
-    # Where nearly every value of a column repeats, a first row that does not is suspect.
-    odd_label = any(
-        any(column) and 10 * (list(Counter(column).values()).count(1) + 1) <= len(column)
-        for column in below
-    )
-    if could_be_names and len(first) > 1 and (other_script or odd_label):
-        raise grid.error(
-            grid.cells.index[position],
-            f"{quoted(first)} could be a header or an example. Give --text-column and "
-            "--label-column: as names if it is a header, or as numbers from 1 if it is not.",
-        )
-    return False
-
-
-def _cut_above(grid: Grid, top: list[list[Any]], position: int, request: Request) -> None:
-    names = [as_text(cell).strip() for cell in top[position]]
-    numbers = grid.cells.index[: position + 1]
-    grid.names, grid.cells = names, grid.cells.iloc[position + 1 :]
-    skipped = [row for row in top[:position] if filled_width(row)]
-    if skipped and "label" in request.columns:
-        columns = sample_columns(grid.cells)
-        for index in request.matches("label", names):
-            if any(as_text(row[index]).strip() in filter(None, columns[index]) for row in skipped):
-                raise grid.error(
-                    numbers[-1], "the header comes after examples. Move it to the top."
-                )
-    if skipped:
-        titles = [next(cell for cell in row if not is_blank(cell)) for row in skipped]
-        grid.notes.append(f"skipped above the header: {quoted(titles, 3)}")
-    for number in numbers[:-1]:
-        grid.overflow.pop(number, None)
-
-
-def _drop_repeats(grid: Grid, header: list[Any]) -> None:
-    """Files joined end to end have their header several times."""
-    if filled_width(header) < 2:
-        return
-    suspects = grid.cells[grid.cells[0].to_numpy() == header[0]]
-    if repeats := [number for number, *row in suspects.itertuples() if row == header]:
-        grid.cells = grid.cells.drop(index=repeats)
-        grid.notes.append(f"repeats of the header skipped: {len(repeats):,}")
-
-
-def take_long_rows(grid: Grid) -> dict[int, list[Any]]:
-    """Narrow the grid to the columns that are named or mostly filled; return longer rows."""
-    cells = grid.cells
-    width = max(filled_width(grid.names or []), min(2, cells.shape[1]))
-    if width < cells.shape[1]:
-        filled = [2 * sum(map(bool, column)) > len(column) for column in sample_columns(cells)]
-        width = max([width, *(index + 1 for index, mostly in enumerate(filled) if mostly)])
-    numbers = set(grid.overflow)
-    for index in range(width, cells.shape[1]):
-        numbers.update(n for n, cell in cells[index].items() if cell and not is_blank(cell))
-    ordered = sorted(numbers.intersection(cells.index)) if numbers else []
-    rows = {
-        number: [*row, *grid.overflow.get(number, ())]
-        for number, row in zip(ordered, cells.loc[ordered].to_numpy().tolist(), strict=True)
-    }
-    grid.cells = cells.iloc[:, :width]
-    grid.names = grid.names and grid.names[:width]
-    return {number: row[: filled_width(row)] for number, row in rows.items()}
-
-
-def ragged(grid: Grid, number: int, row: list[Any]) -> InputError:
-    return grid.error(
-        number,
-        f"ragged row of {len(row)} cells where the table has {grid.cells.shape[1]}. Put a text "
-        "that holds the separator in quotes, or give every column a name.",
-    )
+        text = grid.separator.join(pieces)
+        grid.rows[number] = (label, text) if labels is first else (text, label)
+    grid.notes.append(f"texts rejoined: {len(too_long):,}, first at {grid.unit} {min(too_long)}")

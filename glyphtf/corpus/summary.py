@@ -1,11 +1,13 @@
 """What a corpus holds, as a model would read it."""
 
 import sys
+from collections import Counter, defaultdict
 from typing import Any
 
 import numpy as np
 
 from glyphtf.corpus import Corpus
+from glyphtf.corpus.request import fold
 from glyphtf.glyphs import FontSet
 from glyphtf.text import as_strings, code_points, script_sample
 
@@ -31,4 +33,25 @@ def summarize(corpus: Corpus, fonts: Any = None, face: str | None = None) -> dic
         "characters": len(characters),
         "face": font_set.face,
         "missing_glyphs": font_set.missing(characters),
+        **_repeats(corpus),
+    }
+
+
+def _repeats(corpus: Corpus) -> dict[str, Any]:
+    """Find texts that come again, whatever their case, width or surrounding spaces."""
+    keys = list(map(fold, corpus.texts))
+    counts = Counter(keys)
+    answers = defaultdict(list)
+    for key, text, label in zip(keys, corpus.texts, corpus.labels, strict=True):
+        if counts[key] > 1:
+            answers[key].append((text, tuple(sorted(label)) if corpus.multi_label else label))
+    contradictions = [
+        {"text": rows[0][0], "labels": labels}
+        for rows in answers.values()
+        if len(labels := list(dict.fromkeys(label for _, label in rows))) > 1
+    ]
+    return {
+        "repeated_texts": len(answers),
+        "repeated_rows": len(keys) - len(counts),
+        "contradictions": contradictions,
     }

@@ -2,6 +2,7 @@ import gzip
 import io
 import os
 import random
+import subprocess
 import sys
 
 import pytest
@@ -87,3 +88,11 @@ def test_files_that_are_not_lines(tmp_path, name, message):
     (tmp_path / "a.xlsx").write_bytes(b"PK\x03\x04")
     with pytest.raises(InputError, match=message):
         lines_of(tmp_path / name)
+
+
+def test_lines_need_no_heavy_library(write):
+    script = (
+        "import sys; from glyphtf.corpus import read_lines; list(read_lines(sys.argv[1]));"
+        "print(*{'chardet', 'openpyxl', 'pandas', 'pyarrow', 'tensorflow'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script, write("好\n")]).strip() == b""

@@ -1,12 +1,10 @@
 import gzip
 import json
-import zipfile
 
-import openpyxl
 import pandas as pd
 import pytest
 
-from glyphtf.corpus import corpus_files, decoding, demo_corpus, read_corpus
+from glyphtf.corpus import decoding, demo_corpus, read_corpus, read_pairs
 from glyphtf.errors import InputError
 
 TEXTS = [f"{word}{number}番の話" for number in range(8) for word in ("野球", "選挙", "株価")]
@@ -19,16 +17,6 @@ def body(pattern="{0},{1}\n", rows=ROWS):
 
 
 CLEAN = "label,text\n" + body()
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(content, name="data.csv", **options):
-        path = tmp_path / name
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_corpus(path, **options)
-
-    return read
 
 
 def pairs(corpus):
@@ -71,6 +59,15 @@ MESSY = {
     "no header, with ids": body("{2}\t{1}\t{0}\n"),
     "fastText": body("__label__{0} {1}\n"),
     "fastText, label last": body("{1}\t__label__{0}\n"),
+    "_!_": body("{1}_!_{0}\n"),
+    "three bars": body("{0}|||{1}\n"),
+    "Hive": body("{2}\x01{0}\x01{1}\n"),
+    "total": CLEAN + "Total,24\n",
+    "total under ids": "id,text,label\n" + body("{2},{1},{0}\n") + "合计：,,24条\n\n",
+    "total with no header": body("{1}\t{0}\n") + "합계\t24\n",
+    "ids past the data": "id,text,label\n" + body("{2},{1},{0}\n") + "24,,\n25,,\n",
+    "export details": "Exported by,tool\nDate,2024-01-02\n" + CLEAN,
+    "Parquet": pd.DataFrame({"text": TEXTS, "label": LABELS}).to_parquet(),
     "gzip": gzip.compress(CLEAN.encode()),
 }
 
@@ -91,7 +88,7 @@ REFUSED = {
     "id,text\n1,好\n2,坏\n": "data.csv has no labels",
     body("{1}\n"): "data.csv has no labels",
     body("{2}\t{1}\n"): "data.csv has no labels",
-    "label,text\n" + body("{0},\n"): "every text in 'text' is empty",
+    "label,text\n" + body("{0},\n"): "every text is empty",
     CLEAN + ",名無し\n": "line 26: no label",
     CLEAN + "続き\n": "line 26: no text beside '続き'",
     CLEAN + "体育,一,二\n": "line 26: ragged",
@@ -99,13 +96,16 @@ REFUSED = {
     CLEAN + "続き\n体育,一,二\n": "line 27: ragged",
     body() + "体育,政治,二\n": "line 25: ragged",
     'label,text\n体育,"一\n二"\n,三\n': "row 3: no label",
-    'label,text\n体育,一\n体育,"二\n' + body(): "line 3: a cell opens with a quote",
-    "調査\n" + body(): "line 1: '調査' stands alone",
+    'label,text\n体育,一\n体育,"二,三\n' + body(): "line 3: a cell opens with a quote",
+    "調査\n" + body(): "line 1: no text beside '調査'",
     body(rows=ROWS[:3]) + CLEAN: "line 4: the header comes after examples",
     "甲,乙\n" + body(): "'甲', '乙' could be a header or an example",
     "title,comment,label\n" + body("題{2},{1},{0}\n"): "'title', 'comment', 'label'.*--text-column",
     "text,mood,topic\n" + body("{1},{0},{0}\n"): "'text', 'mood', 'topic'.*--label-column",
     b"\xd0\xcf\x11\xe0\xa1\xb1": "Save it as a plain .xlsx",
+    b"PAR1\x15 cut short": "not a readable Parquet",
+    'id,text\n1,"一\n2,二\n3,三"\n4,四\n': "line 2: a cell opens with a quote",
+    CLEAN + '体育,"一\n政治,二\n体育,三"\n体育,"四,五"\n': "line 26: a cell opens with a quote",
     b"PK\x03\x04 cut short": "not a readable .xlsx",
     gzip.compress(CLEAN.encode())[:-20]: "damaged gzip",
     CLEAN.encode() + b"a,\xff\xff\n": "line 26: the bytes are not valid utf-8",
@@ -152,6 +152,79 @@ def test_unquoted_tab_separated_text_is_kept_as_it_is(read, texts, header):
     assert pairs(read(header + body("{0}\t{1}\n", rows), "ko_train.txt")) == rows
 
 
+@pytest.mark.parametrize("separator", ",;|\t")
+@pytest.mark.parametrize("pattern", ["{0}_{1}\n", "{1}_{0}\n"])
+@pytest.mark.parametrize(("first", "last"), [(2, 9), (2, 3), (2, 2)])
+def test_stray_quotes_fold_no_rows(read, separator, pattern, first, last):
+    rows = [list(row) for row in ROWS]
+    rows[first][1] = '"' + rows[first][1]
+    rows[last][1] += '27"' if first != last else ""
+    corpus = read(body(pattern.replace("_", separator), [("label", "text"), *rows]), "a.txt")
+    assert pairs(corpus) == list(map(tuple, rows))
+
+
+def test_a_quoted_cell_may_span_lines_that_hold_commas(read):
+    rows = [*ROWS, ("体育", "一,二\n三,四\n五"), ("政治", "六,七")]
+    content = pd.DataFrame(rows, columns=["label", "text"])[["text", "label"]].to_csv(index=False)
+    assert pairs(read(content)) == rows
+
+
+@pytest.mark.parametrize(("separator", "option"), [("@@", "@@"), (" ", " "), ("\t", "\\t")])
+def test_a_given_separator(read, separator, option):
+    rows = [(label, text + " 今日 は"[: n % 3 * 3]) for n, (label, text) in enumerate(ROWS)]
+    content = body("{0}" + separator + "{1}\n", rows)
+    if separator == "@@":
+        with pytest.raises(InputError, match="--separator"):
+            read(content, "a.txt")
+    assert pairs(read(content, "a.txt", separator=option)) == rows
+
+
+def test_the_mark_that_cuts_off_labels_is_the_separator(read):
+    rows = [(label, f"{text},続き{n}") for n, (label, text) in enumerate(ROWS)]
+    assert pairs(read(body("{1}|{0}\n", rows), "a.txt")) == rows
+
+
+def test_a_header_with_long_names_of_its_own(read):
+    content = "今回のお問い合わせの内容をご記入ください,種別\n" + body("{1}{2},{0}\n", ROWS * 3)
+    assert read(content).label_counts() == {"体育": 24, "政治": 24, "経済": 24}
+
+
+def test_a_rare_first_label_that_recurs_is_no_header(read):
+    rows = [("稀", "話"), *ROWS * 100]
+    rows.insert(22, ("稀", "別の話"))
+    assert pairs(read(body(rows=rows))) == rows
+
+
+def test_a_last_text_may_be_the_word_total(read):
+    assert read("text,label\n好,1\n坏,0\n合计,1\n").texts == ["好", "坏", "合计"]
+
+
+def test_several_text_columns_are_joined(read):
+    content = "title,body,label\n題,本文,a\n,本文,b\n"
+    assert read(content, text_column=["title", 2]).texts == ["題 本文", "本文"]
+
+
+@pytest.mark.parametrize(
+    "content", ["沙比\t傻逼\n1\t一\n", "沙比, 傻逼\r\n\r\n1,一,\r\n", '"沙比","傻逼"\n1,一']
+)
+def test_pairs(write, content):
+    assert read_pairs(write(content, "a.txt")) == [("沙比", "傻逼"), ("1", "一")]
+
+
+def test_every_row_is_a_pair(write, tmp_path):
+    assert read_pairs(write("文本,标签")) == [("文本", "标签")]
+    assert read_pairs(write('"\t”\n,\t，\n')) == [('"', "”"), (",", "，")]
+    assert read_pairs(write("评论\t評論\n")) == [("评论", "評論")]
+    pd.DataFrame([[666, "溜"]]).to_excel(tmp_path / "a.xlsx", header=False, index=False)
+    assert read_pairs(tmp_path / "a.xlsx") == [("666", "溜")]
+
+
+@pytest.mark.parametrize("row", ["三", "三,", ",三", "三,四,五"])
+def test_a_row_that_is_no_pair_is_named(write, row):
+    with pytest.raises(InputError, match="line 3: expected two filled cells"):
+        read_pairs(write(f"一,二\n\n{row}\n"))
+
+
 def test_labels_stay_text(read):
     labels = ["NA", "007", "7", "null", "1.0"]
     assert read("label,text\n" + "".join(f"{label},文\n" for label in labels)).labels == labels
@@ -174,7 +247,8 @@ def test_text_that_spills_over_cells_is_joined(read):
 
 SENTENCES = {
     "gbk": "这家餐厅的味道很不错，分量也很足，服务员的态度非常好",
-    "cp950": "這家餐廳的味道很不錯，份量也很足，服務生的態度非常好",
+    "cp950": "這家餐廳的味道很不錯，份量也很足，服務生的態度非常好～",
+    "big5hkscs": "佢哋喺度食緊嘢，啲餸好好味，我哋聽日再嚟過",
     "cp932": "①髙橋さんは今朝の天気予報を見てから出かけました",
     "euc_jp": "高橋さんは今朝の天気予報を見てから出かけました",
     "cp949": "똠방각하는 오늘 아침 일기 예보를 보고 나서 집을 나섰다",
@@ -207,18 +281,6 @@ def test_a_given_encoding_is_obeyed(read):
             read(CLEAN, encoding=name)
 
 
-def test_several_labels(read):
-    expected = [["a", "b"], ["b"], []]
-    table = read("label\ttext\na, b\t一\nb,b\t二\n\t三\n", label_separator=",")
-    assert table.labels == expected
-    assert table.multi_label
-    assert table.label_counts() == {"b": 2, "a": 1}
-    records = [{"text": "文", "labels": labels} for labels in expected]
-    assert read(json.dumps(records), "a.json").labels == expected
-    assert read("__label__a __label__b 一\n\n__label__b 二\n").labels == expected[:2]
-    assert "--label-separator ','" in read("label\ttext\na,b\t一\na\t二\nb\t三\n").description
-
-
 @pytest.mark.parametrize("orient", ["records", "columns", "index", "split", "table", "values"])
 def test_json_as_pandas_writes_it(read, orient):
     frame = pd.DataFrame(ROWS, columns=["label", "text"])
@@ -240,7 +302,7 @@ def test_other_json_layouts(read):
         ('{"text": "一", "label": "a"}\n{"text": "二"}\n', "record 2: no label"),
         ('[{"text": "一", "label": "a"}, 3]', "record 2: expected an object"),
         ('[{"text": ["一"], "label": "a"}]', "record 1: the text is a list"),
-        ('[{"text": "一", "label": {"a": 1}}]', "record 1: the label is nested"),
+        ('[{"text": "一", "label": {"a": "b"}}]', "record 1: the label is nested"),
         ("[]", "no examples"),
         ("[" * 100_000, "not usable JSON"),
     ],
@@ -249,70 +311,6 @@ def test_other_json_layouts(read):
 def test_bad_json(read, content, message):
     with pytest.raises(InputError, match=message):
         read(content, "a.jsonl")
-
-
-def test_a_workbook_with_a_cover_sheet_a_title_numbers_and_formulas(tmp_path):
-    book = openpyxl.Workbook()
-    book.active.append(["About this survey"])
-    sheet = book.create_sheet("回答")
-    for row in [["調査"], [], ["text", "label"], ["一\n二", 1.0], [], [7, 2], ["=好", "1"]]:
-        sheet.append([None, *row])
-    book.save(tmp_path / "a.xlsx")
-    corpus = read_corpus(tmp_path / "a.xlsx")
-    assert pairs(corpus) == [("1", "一\n二"), ("2", "7"), ("1", "=好")]
-    assert "sheet '回答'" in corpus.description
-    assert "not read: 'Sheet'" in corpus.description
-
-
-def test_a_formula_is_read_as_its_result(tmp_path):
-    pd.DataFrame({"text": ["好"], "label": ["=1+1"]}).to_excel(tmp_path / "a.xlsx", index=False)
-    with (
-        zipfile.ZipFile(tmp_path / "a.xlsx") as old,
-        zipfile.ZipFile(tmp_path / "b.xlsx", "w") as new,
-    ):
-        for name in old.namelist():
-            data = old.read(name).replace(b"<v />", b"<v></v>").replace(b"<v/>", b"<v></v>")
-            new.writestr(name, data.replace(b"<v></v>", b"<v>2</v>"))
-    assert read_corpus(tmp_path / "b.xlsx").labels == ["2"]
-
-
-def test_a_folder_per_label(tmp_path):
-    text = SENTENCES["gbk"] * 8
-    files = {
-        "体育/1.txt": text.encode("gbk"),
-        "体育/2.txt": "好\r\n".encode("gbk"),
-        "体育/.DS_Store": b"\0\1",
-        "艺术/1.txt": "𠮷\n野".encode(),
-        "艺术/broken.txt": text.encode("gbk") + b"\xff",
-        "README.txt": b"about",
-    }
-    for name, data in files.items():
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).write_bytes(data)
-    corpus = read_corpus(tmp_path)
-    assert corpus.texts == [text, "好", "𠮷\n野", text + "\ufffd"]
-    assert corpus.label_counts() == {"体育": 2, "艺术": 2}
-    assert "broken.txt" in corpus.description
-    assert "README.txt" in corpus.description
-    with pytest.raises(InputError, match=r"1\.txt, line 1"):
-        read_corpus(tmp_path, encoding="utf-8")
-    with pytest.raises(InputError, match="no folder of texts for each label"):
-        read_corpus(tmp_path / "体育")
-    (tmp_path / "体育/deeper").mkdir()
-    with pytest.raises(InputError, match="deeper is a folder"):
-        read_corpus(tmp_path)
-
-
-def test_shards(tmp_path):
-    (tmp_path / "part[2].txt").write_bytes(b"__label__a __label__b x\n")
-    (tmp_path / "part[1].txt").write_bytes(b"__label__a y\n")
-    assert [path.name for path in corpus_files(tmp_path / "*")] == ["part[1].txt", "part[2].txt"]
-    assert pairs(read_corpus(tmp_path / "*.txt")) == [(["a"], "y"), (["a", "b"], "x")]
-    assert read_corpus(tmp_path / "part[1].txt").labels == ["a"]
-    with pytest.raises(InputError, match="matches no file"):
-        read_corpus(tmp_path / "*.csv")
-    with pytest.raises(InputError, match="does not exist"):
-        read_corpus(tmp_path / "absent.csv")
 
 
 def test_the_size_limit_counts_unpacked_bytes(read, tmp_path, monkeypatch):

@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
@@ -12,7 +13,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from glyphtf.corpus import read_corpus, read_lines, read_table, write_table
+from glyphtf.cli.tables import read_table, write_table
+from glyphtf.corpus import read_corpus, read_lines
 from glyphtf.errors import InputError
 
 quick = settings(max_examples=60, derandomize=True, deadline=None, database=None)
@@ -113,6 +115,10 @@ def test_lines_however_the_bytes_arrive(lines, ending, encoding, step):
     st.sampled_from(["a.csv", "a.txt", "a.json"]),
 )
 def test_any_file_is_read_or_refused(pieces, name):
+    with tempfile.TemporaryDirectory() as folder, suppress(InputError):
+        (Path(folder) / name).write_text("".join(pieces), encoding="utf-8")
+        frame, texts = read_table(Path(folder) / name)
+        assert len(frame) == len(texts) > 0
     try:
         rows = read_back("".join(pieces).encode(), name)
     except InputError as error:
