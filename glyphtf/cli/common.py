@@ -22,11 +22,11 @@ Data = Annotated[
 ]
 TextColumn = Annotated[
     list[str] | None,
-    typer.Option(help="The texts' column: a name, or a number from 1. Repeat it to join several."),
+    typer.Option(metavar="COLUMN", help="A name, or a number from 1. Repeat it to join several."),
 ]
 LabelColumn = Annotated[
     list[str] | None,
-    typer.Option(help="The labels' column. Repeat it for a column of 0 and 1 for each label."),
+    typer.Option(metavar="COLUMN", help="Likewise. Repeat it for columns of 0 and 1."),
 ]
 Encoding = Annotated[str | None, typer.Option(help="The file's encoding. Detected by default.")]
 Separator = Annotated[

@@ -21,12 +21,7 @@ def predict(
     file: Annotated[str, typer.Argument(metavar="[FILE]", help="A text a line; - is stdin.")] = "-",
     k: Annotated[int | None, typer.Option("-k", min=1, help="Give the k likeliest labels.")] = None,
     as_json: common.AsJson = False,
-    text_column: Annotated[
-        list[str] | None,
-        typer.Option(
-            help="Read FILE as a table, and classify this column. Repeat it to join several."
-        ),
-    ] = None,
+    text_column: common.TextColumn = None,
     output: Annotated[
         Path | None, typer.Option(help="Write FILE's table here, with label and score added.")
     ] = None,
@@ -34,7 +29,10 @@ def predict(
     separator: common.Separator = None,
     sheet: common.Sheet = None,
 ) -> None:
-    """Print a label and its probability for each line or row."""
+    """Print a label and its probability for each line or row.
+
+    With --output, --text-column, --separator or --sheet, FILE is read as a table.
+    """
     is_table = any([text_column, output, separator, sheet])
     if file == "-" and is_table:
         raise typer.BadParameter("Standard input is read as lines. Give a FILE that holds a table.")

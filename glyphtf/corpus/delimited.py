@@ -7,8 +7,9 @@ from itertools import islice, repeat
 from pathlib import Path
 from statistics import mode
 
-from glyphtf.corpus.grid import TOP_ROWS, Grid, Row, numbered
+from glyphtf.corpus.grid import TOP_ROWS, Grid, Row, numbered, quoted
 from glyphtf.corpus.request import NONE, Request
+from glyphtf.errors import InputError
 from glyphtf.limits import MAX_FILE_BYTES
 
 PUNCTUATION = (",", ";", "|")
@@ -20,13 +21,11 @@ _BAD_QUOTE = (
     'and double each " inside it, or save the table as .xlsx.'
 )
 
-csv.field_size_limit(MAX_FILE_BYTES)
-
 
 def read_delimited(text: str, path: Path, request: Request) -> Grid:
     if request.separator == NONE:
         return Grid(path, "a text a line", "line", _split(text, "\n"))
-    found = (request.separator or "").replace("\\t", "\t") or find_separator(text, request)
+    found = (request.separator or "").replace("\\t", "\t") or find_separator(text, path, request)
     separator = found or "\t"
     form = f"{_NAMES.get(separator, repr(separator))}-separated" if found else "one column"
     grid = Grid(path, form, "line", {}, separator=separator)
@@ -44,19 +43,24 @@ def first_lines(text: str) -> list[str]:
     return list(islice(filter(str.strip, text[:100_000].replace("\r", "").split("\n")), _SAMPLE))
 
 
-def find_separator(text: str, request: Request) -> str | None:
+def find_separator(text: str, path: Path, request: Request) -> str | None:
     """Choose the separator that reveals a header, or else the one that most rows have."""
     lines, ranks = first_lines(text), {}
-    for separator in filter("".join(lines).__contains__, SEPARATORS):
+    for separator in (s for s in SEPARATORS if any(s in line for line in lines)):
         plain = [line.split(separator) for line in lines]
         parsed = list(csv.reader(lines, delimiter=separator)) if len(separator) == 1 else plain
         if any(len(row) > 1 and request.is_header(row) for row in parsed[:TOP_ROWS]):
             return separator
         share = max(sum(len(row) > 1 for row in rows) / len(rows) for rows in (plain, parsed))
-        if share >= 0.5:  # Of two marks that are in nearly every row, one cuts off labels.
-            ranks[separator] = min(share, 0.9), -_labels(parsed) if separator in PUNCTUATION else 0
-    is_one_column = request.is_named("text", [line.strip('"') for line in lines[:1]])
-    return None if is_one_column else max(ranks, key=ranks.__getitem__, default=None)
+        if share >= 0.5:  # Of marks that are in nearly every row, prefer one that cuts off labels.
+            has_labels = 2 * _labels(parsed) <= len(parsed)
+            ranks[separator] = min(share, 0.9), separator not in PUNCTUATION, has_labels
+    if not ranks or request.is_named("text", [lines[0].strip('"')]):
+        return None
+    best = [separator for separator in ranks if ranks[separator] == max(ranks.values())]
+    if len(best) > 1 and ranks[best[0]] == (0.9, False, True):
+        raise InputError(f"{path}: either of {quoted(best)} could part cells. Give --separator.")
+    return best[0]
 
 
 def _labels(rows: Collection[Row]) -> int:
@@ -72,6 +76,7 @@ def _split(text: str, separator: str) -> dict[int, Row]:
 def _read_quoted(grid: Grid, text: str, separator: str, is_csv: bool) -> bool:
     """Parse with quoting, and tell whether the file was written so or its quote marks are text."""
     is_spaced = is_csv and all(f"{separator} " in x for x in first_lines(text) if separator in x)
+    csv.field_size_limit(MAX_FILE_BYTES)
     parser = csv.reader(
         io.StringIO(text), delimiter=separator, skipinitialspace=is_spaced, strict=True
     )

@@ -71,7 +71,7 @@ def _separator_in(path: Path, request: Request) -> str | None:
     with opened(path) as file:
         data = file.read(SAMPLE_BYTES)
     text = "".join(decode([data], request.encoding or detect_encoding(data), path, "replace"))
-    mark = find_separator(text, request)
+    mark = find_separator(text, path, request)
     has_header = mark and request.is_header(first_lines(text)[0].replace('"', "").split(mark))
     if has_header or "\0" in text or JSON_START.match(text) or FASTTEXT_START.match(text):
         return ""

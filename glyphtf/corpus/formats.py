@@ -19,7 +19,8 @@ def read_grid(path: Path, request: Request) -> Grid:
     if grid.names is None:
         find_table(grid, request)
     if not any(map(trimmed, grid.rows.values())):
-        raise InputError(f"{path} has no examples. Give a file with one in each row.")
+        problem = "; ".join([f"{path} has no examples", *grid.notes])
+        raise InputError(f"{problem}. Give a file with one in each row.")
     return grid
 
 

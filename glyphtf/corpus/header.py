@@ -63,6 +63,9 @@ def _find_header(
             f"{quoted(top[at])} could be a header or an example. Give {options}: by name if it "
             "is a header, or by number from 1 if it is not.",
         )
+    if at and not verdict and request.labelled and not request.label_separator:
+        advice = "like a title or half an example. Remove or complete it"
+        raise grid.error(numbers[0], f"{quoted(filter(None, top[0]))} stands alone, {advice}.")
     return at if verdict else None
 
 

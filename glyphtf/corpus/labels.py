@@ -66,8 +66,9 @@ def labels_of(grid: Grid, indexes: list[int], separator: str | None) -> list[Any
     empty = {key for key, labels in lists.items() if not labels}
     several = separator not in (None, NONE) or any(len(labels) > 1 for labels in lists.values())
     several |= has_flags and bool(empty)
+    absent = None, (None,) * len(indexes)  # The row stops short, or the record lacks the key.
     advice = "Give every text a label, or remove those that have none"
-    refuse({key for key in empty if distinct[key] is None}, "no label", advice)
+    refuse({key for key in empty if distinct[key] in absent}, "no label", advice)
     if not several:
         refuse(empty, "no label", f"{advice}. If none is an answer, give --label-separator ','")
     grid.notes += _doubts({label for labels in lists.values() for label in labels}, mark)
@@ -126,11 +127,11 @@ def find_mark(labels: Collection[str]) -> str | None:
 
 def _are_vectors(lists: Collection[list[str]]) -> bool:
     """Tell a figure for every label from a list of the numbers of those labels that apply."""
-    values = [fold(part) for parts in lists for part in parts]
-    if min(map(len, lists)) < 2:
-        return set(values) <= {"0", "1"} and any(len(parts) > 2 for parts in lists)
+    if any(len(parts) > 2 and set(parts) <= {"0", "1"} for parts in lists):
+        return True
+    values = [part for parts in lists for part in parts]
     are_scores = any(len(set(parts)) < len(parts) or "." in "".join(parts) for parts in lists)
-    return are_flags(values) or (is_numeric(values) and are_scores)
+    return min(map(len, lists)) > 1 and (are_flags(values) or (are_scores and is_numeric(values)))
 
 
 def _doubts(labels: Collection[str], separator: str | None) -> list[str]:

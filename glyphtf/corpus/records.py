@@ -111,7 +111,8 @@ def _records(value: Any) -> list[Any]:
 def _label_studio(grid: Grid, tasks: list[Any], labelled: bool) -> list[dict[str, Any]]:
     """Give each task's data, and the choices of its ground truth or else its last annotation."""
     grid.form = f"Label Studio {grid.form}"
-    records, questions = [], set()
+    records = []
+    questions: set[str] = set()
     for number, task in enumerate(tasks, 1):
         try:
             done = [one for one in task.get("annotations", []) if not one.get("was_cancelled")]

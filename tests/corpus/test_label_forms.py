@@ -61,7 +61,7 @@ def test_lists_of_label_numbers_are_no_vectors(read):
     assert read(as_csv([[0, 2], [0, 1]])).labels == [["0", "2"], ["0", "1"]]
 
 
-@pytest.mark.parametrize("odd", [[0, 1], [0.3, 0.7, 0], [-1, 0, 0], [1]])
+@pytest.mark.parametrize("odd", [[0, 1], [0.3, 0.7, 0], [-1, 0, 0], ["n/a", 0, 0], [1]])
 def test_a_faulty_vector_is_named(read, odd):
     with pytest.raises(InputError, match="line 3: expected 3 flags"):
         read(as_csv([[1, 0, 0], odd]))
