@@ -73,7 +73,7 @@ def _text_by_content(grid: Grid, free: dict[int, Sequence[str]], needs_label: bo
 
 
 def _labels_by_content(grid: Grid, free: dict[int, Sequence[str]]) -> list[int]:
-    flags = [index for index, column in free.items() if are_flags(column)]
+    flags = [index for index, column in free.items() if are_flags(set(column))]
     found = [i for i, column in free.items() if len(set(column)) <= 0.8 * len(column) or i in flags]
     if len(free) == 1 and len(grid.rows) < FEW_ROWS and not grid.names:
         found = list(free)
