@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from glyphtf.analysis.tensorboard import TensorBoard
     from glyphtf.classifier import TextClassifier
     from glyphtf.corpus import Corpus, read_corpus
+    from glyphtf.reading.standalone import restore, restore_with_changes
     from glyphtf.storage.loading import load_model
     from glyphtf.training.recipe import train
 
@@ -31,6 +32,8 @@ __all__ = [
     "models",
     "pretrained",
     "read_corpus",
+    "restore",
+    "restore_with_changes",
     "train",
 ]
 
@@ -40,6 +43,8 @@ _DEFINED_IN = {
     "TextClassifier": "classifier",
     "load_model": "storage.loading",
     "read_corpus": "corpus",
+    "restore": "reading.standalone",
+    "restore_with_changes": "reading.standalone",
     "train": "training.recipe",
 }
 _WITHOUT_TENSORFLOW = ("architectures", "corpus", "decisions", "glyphs", "pretrained", "sklearn")

@@ -31,10 +31,12 @@ from glyphtf.layers.nesting import layers_in
 from glyphtf.limits import MAX_TEXT_BYTES
 from glyphtf.models.head import FUSION
 from glyphtf.models.inference import character_layers
+from glyphtf.reading.restoring import Restored
 from glyphtf.storage import format1
 from glyphtf.storage.claims import check_claims
 from glyphtf.text import as_strings, code_points, normalize, script_sample
 from glyphtf.training import calibration, pipelines
+from glyphtf.training.estimate import Estimate
 from glyphtf.training.trainer import TextTrainer
 
 FORMAT_VERSION = 2
@@ -67,6 +69,8 @@ class TextClassifier(TextTrainer):
         object.__setattr__(self, "character_counts", dict(character_counts))
         self.decisions = decisions or DecisionRule.default(len(label_set), label_set.multi_label)
         self._predictor = Predictor(features, network, self.is_portable)
+        self.estimate: Estimate | None = None
+        """What `glyphtf.train` expects it to score on new text. It is not saved."""
         self.built = True
 
     @classmethod
@@ -194,15 +198,9 @@ class TextClassifier(TextTrainer):
         """
         if k is not None and k < 1:
             raise InputError(f"k must be at least 1, not {k}.")
-        names, rule = self.label_set.names, self.decisions
-        if k or not rule.selects:
-            batches = self.predict_batches(texts)
-            return [answer for batch in batches for answer in ranked(names, batch, k=k)]
-        usual_size = pipelines.prediction_batch_size(self.features, self.label_set)
-        decide, answers = self._predictor.decided(rule), []
-        for batch in self._batches(texts, min(usual_size, texts_at_once(rule))):
-            probabilities, selected = decide(batch)
-            answers += ranked(names, probabilities.numpy(), selected.numpy())
+        names, answers = self.label_set.names, []
+        for outputs in self.predict_outputs(texts):
+            answers += ranked(names, outputs["probabilities"], outputs.get("selected"), k)
         return answers
 
     def embed(self, texts: Iterable[str]) -> np.ndarray:
@@ -211,15 +209,33 @@ class TextClassifier(TextTrainer):
 
     def embed_characters(self, characters: Iterable[str]) -> np.ndarray:
         """A vector for each character, [characters, d]; a fused model's encoders side by side."""
-        layers = character_layers(self.network)
-        if not layers:
-            raise InputError(f"The {self.architecture} architecture has no character vectors.")
-        characters = list(characters)
+        layers, characters = character_layers(self.network), list(characters)
         points = [
             ord(normal if len(normal) == 1 else character)
             for character, normal in zip(characters, normalize(characters), strict=True)
         ]
-        return np.concatenate([layer.encode(points) for layer in layers], axis=1)
+        if layers:
+            return np.concatenate([layer.encode(points) for layer in layers], axis=1)
+        if not (glyphs := self.features.glyphs()):
+            raise InputError(f"This {self.architecture} model has no character vectors.")
+        known, vectors = glyphs
+        rows = np.minimum(np.searchsorted(known, points), len(known) - 1)
+        return (vectors[rows] * (known[rows] == points)[:, None]).astype("float32")
+
+    def restore(self, texts: Iterable[str]) -> list[str]:
+        """The texts as this model reads them: as typed, but with their disguises undone."""
+        return [restored.text for restored in self.restore_with_changes(texts)]
+
+    def restore_with_changes(self, texts: Iterable[str]) -> list[Restored]:
+        """`restore`, with the spans that changed and how sure that is."""
+        return self._predictor.restorer(texts)
+
+    def predict_outputs(self, texts: Iterable[str]) -> Iterator[dict[str, np.ndarray]]:
+        """A batch at a time, an export's `probabilities`, `disguise` and any `selected`."""
+        size = pipelines.prediction_batch_size(self.features, self.label_set)
+        decide = self._predictor.decided(self.decisions)
+        for batch in self._batches(texts, min(size, texts_at_once(self.decisions))):
+            yield {name: output.numpy() for name, output in decide(batch).items()}
 
     def explain(self, text: str, label: Label | None = None) -> Explanation:
         """Which characters, and which parts of their glyphs, speak for the likeliest label."""
@@ -233,7 +249,8 @@ class TextClassifier(TextTrainer):
         strings, rows = as_strings(texts), as_rows(labels)
         targets = self.label_set.encode(rows)
         pipelines.check_lengths(strings, targets)
-        run = on_strings(self.features, calibration.fusion_inputs(self.network))
+        part = calibration.fusion_inputs(self.network)
+        run = on_strings(self.features, lambda inputs, _: part(inputs))
         inputs = collect(run, pipelines.text_batches(strings))
         calibration.fit_scales(self.network.get_layer(FUSION), inputs, targets)
         self._drop_tuning("Calibrating")
@@ -297,11 +314,38 @@ class TextClassifier(TextTrainer):
         with replacing(filepath) as temporary:
             super().save(temporary, **kwargs)
 
-    def export(self, filepath: FilePath, format: str = "tf_saved_model") -> Path:
-        """Publish a text-in, label-out SavedModel as `filepath`/<next version>, and return that."""
-        if format != "tf_saved_model":
-            raise InputError(f"Only a SavedModel can read text. For {format}, export `network`.")
-        return serving.export(self, filepath)
+    def export(self, filepath: FilePath, format: str | None = None, verbose: Any = None) -> Path:
+        """Write a text-in, label-out model for serving, and return its path.
+
+        Args:
+            format: "tf_saved_model" publishes `filepath`/<next version>; "onnx" writes that file.
+                By default it is ONNX if the name ends in .onnx.
+            verbose: Whether to print where it went.
+        """
+        format = format or (
+            "onnx" if Path(filepath).suffix.lower() == ".onnx" else "tf_saved_model"
+        )
+        if format not in serving.FORMATS:
+            raise InputError(
+                f"Only {' and '.join(serving.FORMATS)} can read text. For {format}, export `network`."
+            )
+        model = self if self.is_portable else self.portable_copy()
+        path = serving.FORMATS[format](model.finished(), filepath)
+        if verbose:
+            print(f"Saved {path}.")
+        return path
+
+    def with_parts(self, features: Features, network: keras.Model) -> Self:
+        """A compiled classifier with these in place of its own."""
+        rest = self.label_set, self.architecture, self.plan, self.character_counts, self.decisions
+        model = type(self)(network, features, *rest)
+        model.compile()
+        return model
+
+    def finished(self) -> Self:
+        """A model that gives the same answers faster, or this one if there is none."""
+        features, network = architectures.get(self.architecture).finish(self.features, self.network)
+        return self if network is self.network else self.with_parts(features, network)
 
     def portable_copy(self) -> Self:
         """An independent copy in float32, whatever precision and devices trained this model."""
@@ -337,7 +381,7 @@ class TextClassifier(TextTrainer):
         if config["format_version"] == 1:
             config = format1.upgraded(config)
         features = config["features"]
-        return cls(
+        model = cls(
             keras.saving.deserialize_keras_object(config["network"]),
             features
             if isinstance(features, Features)
@@ -349,6 +393,11 @@ class TextClassifier(TextTrainer):
             DecisionRule.from_config(config["decisions"]),
             name=config["name"],
         )
+        if (scored := model.network.output["probabilities"].shape[1]) != len(model.labels):
+            raise InputError(
+                f"The model is damaged: it scores {scored} labels but names {len(model.labels)}."
+            )
+        return model
 
 
 def check_fine_tuning(options: Iterable[Any]) -> None:

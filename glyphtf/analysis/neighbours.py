@@ -22,7 +22,8 @@ def nearest(
         raise InputError(f"Expected one character but got {character!r}.")
     target = model.embed_characters(character)
     layers = character_layers(model.network)
-    known = [chr(point) for point in np.unique(np.concatenate([x.code_points for x in layers]))]
+    tables = [layer.code_points for layer in layers] or (model.features.glyphs() or ())[:1]
+    known = list(map(chr, np.unique(np.concatenate(tables))))
     [normal] = normalize([character])
     if normal not in known:
         raise InputError(f"The model has no vector of its own for {character!r}.")

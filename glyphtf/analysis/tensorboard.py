@@ -49,23 +49,30 @@ class TensorBoard(keras.callbacks.TensorBoard):
         self.texts: list[bytes] = []
         self.labels: list[Any] = []
         if validation_data is not None:
-            texts, labels = as_strings(validation_data[0]).numpy(), as_rows(validation_data[1])
-            pipelines.check_lengths(texts, labels)
-            rows = np.random.default_rng(0).permutation(len(texts))[:_TEXTS]
-            self.texts, self.labels = list(texts[rows]), [labels[row] for row in rows]
+            self.show(*validation_data)
+
+    def show(self, texts: Iterable[str], labels: Iterable[Any]) -> None:
+        """Take some of these texts for the matrix and the projector."""
+        strings, rows = as_strings(texts).numpy(), as_rows(labels)
+        pipelines.check_lengths(strings, rows)
+        shown = np.random.default_rng(0).permutation(len(rows))[:_TEXTS]
+        self.texts, self.labels = list(strings[shown]), [rows[row] for row in shown]
 
     def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
         super().on_epoch_end(epoch, logs)
         if self.texts:
-            # Imported late: Matplotlib would slow every `import glyphtf`.
-            from glyphtf.analysis.metrics import Outcome
-            from glyphtf.analysis.plots import confusion_image
+            self.write_confusion(self.labels, self.model.predict_batches(self.texts), epoch)
 
-            batches = self.model.predict_batches(self.texts)
-            outcome = Outcome.of(self.model.label_set, self.model.decisions, self.labels, batches)
-            with self._image_writer.as_default(step=epoch):
-                tf.summary.image("confusion_matrix", confusion_image(outcome.confusion())[None])
-            self._image_writer.flush()
+    def write_confusion(self, labels: list[Any], batches: Iterable[np.ndarray], epoch: int) -> None:
+        """Draw the matrix of some texts' labels, and batches of their probabilities."""
+        # Imported late: Matplotlib would slow every training.
+        from glyphtf.analysis.metrics import Outcome
+        from glyphtf.analysis.plots import confusion_image
+
+        outcome = Outcome.of(self.model.label_set, self.model.decisions, labels, batches)
+        with self._image_writer.as_default(step=epoch):
+            tf.summary.image("confusion_matrix", confusion_image(outcome.confusion())[None])
+        self._image_writer.flush()
 
     def on_train_end(self, logs: Any = None) -> None:
         from tensorboard.plugins import projector
@@ -91,7 +98,7 @@ class TensorBoard(keras.callbacks.TensorBoard):
     def _project_characters(self, config: Any, folder: Path) -> None:
         counts = Counter(self.model.character_counts)
         characters = [character for character, _ in counts.most_common(_CHARACTERS)]
-        has_vectors = bool(character_layers(self.model.network))
+        has_vectors = character_layers(self.model.network) or self.model.features.glyphs()
         # A model without character vectors still has one for a text of one character.
         vectors = (self.model.embed_characters if has_vectors else self.model.embed)(characters)
         columns: dict[str, Sequence[Any]] = {

@@ -10,10 +10,9 @@ from dataclasses import replace
 import keras
 import numpy as np
 
-from glyphtf.architectures.linear_weights import LinearWeights, copy_calibration, network_for
+from glyphtf.architectures.linear_weights import LinearWeights, parts_with
 from glyphtf.features.base import Features
 from glyphtf.features.ngrams import NGramFeatures
-from glyphtf.models.head import FUSION
 
 
 def folded(features: Features, network: keras.Model) -> tuple[Features, keras.Model]:
@@ -22,15 +21,13 @@ def folded(features: Features, network: keras.Model) -> tuple[Features, keras.Mo
     settings, tables = features.settings, features.tables
     if settings.longest_only or tables.support or settings.exact_repeats_past is not None:
         return features, network
-    weights = LinearWeights.read(network)
+    weights = LinearWeights.read(features, network)
     rows = weights.table * np.pad(tables.vocabulary.importance, (1, 0))[:, None]
     if words := tables.words:
         rows += ((words.codes @ weights.head) * words.scales[:, None])[words.rows]
     quick = NGramFeatures(replace(settings, longest_only=True), replace(tables, words=None))
-    result = network_for(quick, len(weights.bias), network.get_layer(FUSION).multi_label)
-    LinearWeights(tables.vocabulary.prefixes() @ rows, weights.bias, weights.head[:0]).write(result)
-    copy_calibration(network, result)
-    return quick, result
+    table = tables.vocabulary.prefixes() @ rows
+    return parts_with(LinearWeights(table, weights.bias, weights.head[:0]), quick, network)
 
 
 def unfolded_rows(features: NGramFeatures, table: np.ndarray) -> np.ndarray:

@@ -1,16 +1,21 @@
-"""An n-gram network's weights as plain arrays, in logits."""
+"""An n-gram network's weights as plain arrays, in logits, and such arrays as a network."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import keras
 import numpy as np
 from scipy import sparse
 
+from glyphtf.cells import largest_of_each_row
 from glyphtf.features.ngram_tables import Support
 from glyphtf.features.ngrams import NGramFeatures
 from glyphtf.models import ngrams as models
 from glyphtf.models.head import FUSION
 
+MOST_LABELS_IN_A_FULL_TABLE = 16
+"""With more, each n-gram keeps weights for its strongest labels only."""
+# On validation data with 119 labels, this many score as well as all. The total keeps a file small.
+_LABELS_OF_AN_NGRAM, _WEIGHTS_FOR_AN_NGRAM, _MOST_WEIGHTS = 32, 8, 2_000_000
 _KERNEL_OF_FORMAT_1 = "scores_of_bag"
 
 
@@ -18,52 +23,84 @@ _KERNEL_OF_FORMAT_1 = "scores_of_bag"
 class LinearWeights:
     """logits = n-grams' weights @ table + meaning @ head + bias."""
 
-    table: np.ndarray
-    """[ids, labels]; or with a `Support`, [its entries, 1]."""
+    table: np.ndarray | sparse.csr_array
+    """[ids, labels]. It is sparse for many labels."""
     bias: np.ndarray
     head: np.ndarray
     """[dimensions, labels]. Without word vectors it has no rows."""
 
     @staticmethod
-    def read(network: keras.Model) -> "LinearWeights":
+    def read(features: NGramFeatures, network: keras.Model) -> "LinearWeights":
         layers = {layer.name: layer for layer in network.layers}
         table = layers[models.BAG].table.numpy()
         if last := layers.get(_KERNEL_OF_FORMAT_1):
             table = table @ last.kernel.numpy()
         else:
             last = layers[models.BIAS]
-            table = table * last.gain
+            table = table * np.float32(last.gain)
         bias, meaning = last.bias.numpy(), layers.get(models.MEANING)
+        if support := features.tables.support:
+            cells = (
+                table[: len(support.labels), 0],
+                support.labels.astype("int32"),
+                support.starts.copy(),
+            )
+            table = sparse.csr_array(cells, (len(support.starts) - 1, len(bias)))
+            table.eliminate_zeros()
         head = meaning.kernel.numpy() if meaning else np.zeros((0, len(bias)), "float32")
         return LinearWeights(table, bias, head)
 
-    def write(self, network: keras.Model) -> None:
-        last = network.get_layer(models.BIAS)
-        network.get_layer(models.BAG).table.assign(self.table / last.gain)
-        last.bias.assign(self.bias)
-        if len(self.head):
-            network.get_layer(models.MEANING).kernel.assign(self.head)
-
-    def by_ngram(self, support: Support | None) -> sparse.csr_array:
-        """The table as [ids, labels], however it is stored."""
-        if not support:
-            return sparse.csr_array(self.table)
-        cells = self.table[: len(support.labels), 0], support.labels, support.starts
-        return sparse.csr_array(cells, (len(support.starts) - 1, len(self.bias)))
+    def has_weights(self) -> np.ndarray:
+        """By id."""
+        return np.asarray((self.table != 0).sum(axis=1)) > 0
 
 
-def network_for(features: NGramFeatures, label_count: int, multi_label: bool) -> keras.Model:
-    """A network of zeros that takes these features."""
-    tables = features.tables
-    return models.hybrid(
-        len(tables.vocabulary.keys),
-        label_count,
-        tables.words.codes.shape[1] if tables.words else 0,
-        multi_label,
-        len(tables.support.labels) if tables.support else None,
+def strongest(table: np.ndarray | sparse.csr_array) -> sparse.csr_array:
+    """The weights of [n-grams, labels] that are worth keeping."""
+    sizes = abs(table.data if sparse.issparse(table) else table).ravel()
+    used_rows = (
+        np.count_nonzero(np.diff(table.indptr)) if sparse.issparse(table) else table.shape[0]
     )
+    count = min(_MOST_WEIGHTS, _WEIGHTS_FOR_AN_NGRAM * used_rows)
+    if len(sizes) > count > 0:
+        least = np.partition(sizes, -count)[-count]
+        table = table * (abs(table) >= least)
+    kept = largest_of_each_row(sparse.csr_array(table), _LABELS_OF_AN_NGRAM).astype("float32")
+    kept.eliminate_zeros()
+    return kept
 
 
-def copy_calibration(source: keras.Model, target: keras.Model) -> None:
-    """Between two networks with the same labels."""
-    target.get_layer(FUSION).set_weights(source.get_layer(FUSION).get_weights())
+def parts_for(
+    weights: LinearWeights, features: NGramFeatures, multi_label: bool
+) -> tuple[NGramFeatures, keras.Model]:
+    """Features and a network with these weights. A sparse table's zeros keep their places."""
+    table, label_count, support = weights.table, len(weights.bias), None
+    if sparse.issparse(table):
+        support = Support(table.indptr.astype("int32"), table.indices.astype("int16"))
+        table = np.pad(table.data, (0, not table.nnz))[:, None]
+    if support or features.tables.support:
+        settings = replace(features.settings, label_count=label_count if support else 0)
+        features = NGramFeatures(settings, replace(features.tables, support=support))
+    network = models.hybrid(
+        len(features.tables.vocabulary.keys),
+        label_count,
+        len(weights.head),
+        multi_label,
+        len(table) if support else None,
+    )
+    last = network.get_layer(models.BIAS)
+    network.get_layer(models.BAG).table.assign(table / np.float32(last.gain))
+    last.bias.assign(weights.bias)
+    if len(weights.head):
+        network.get_layer(models.MEANING).kernel.assign(weights.head)
+    return features, network
+
+
+def parts_with(
+    weights: LinearWeights, features: NGramFeatures, calibrated: keras.Model
+) -> tuple[NGramFeatures, keras.Model]:
+    """`parts_for`, calibrated as another network with the same labels is."""
+    fusion = calibrated.get_layer(FUSION)
+    features, network = parts_for(weights, features, fusion.multi_label)
+    network.get_layer(FUSION).set_weights(fusion.get_weights())
+    return features, network

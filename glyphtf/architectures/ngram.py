@@ -7,21 +7,19 @@ from typing import Any
 
 import keras
 import numpy as np
-from scipy import sparse
 
 from glyphtf import pretrained
 from glyphtf.architectures import ngram_building as building
 from glyphtf.architectures.base import Architecture, Plan, Setup
 from glyphtf.architectures.folding import folded
-from glyphtf.architectures.linear_weights import network_for
+from glyphtf.architectures.linear_weights import LinearWeights, parts_for
 from glyphtf.architectures.ngram_extending import extended
 from glyphtf.errors import InputError
 from glyphtf.features import counting, views
 from glyphtf.features.base import Features
-from glyphtf.features.ngram_tables import Glyphs, NGramTables, Settings
+from glyphtf.features.ngram_tables import LENGTH_SHARE, Glyphs, NGramTables, Settings
 from glyphtf.features.ngrams import NGramFeatures
 from glyphtf.glyphs import DEFAULT_FONT
-from glyphtf.models import ngrams as models
 from glyphtf.models.head import FUSION
 from glyphtf.reading.pipeline import Pipeline, padding_rule
 from glyphtf.reading.substitutions import Phrases
@@ -30,9 +28,6 @@ from glyphtf.training.optimizers import table_adam
 
 Substitutions = Mapping[str, str] | Iterable[tuple[str, str]] | None
 
-# What a text's length adds to its squared norm, against what its n-grams do. More lets unknown
-# words dilute known ones more. Chosen by accuracy on validation data.
-_LENGTH_SHARE = 0.3
 _BATCH_CHARACTERS = 40_000
 _ENOUGH_TEXTS = 400_000
 _ENOUGH_CHARACTERS = 15_000_000
@@ -94,30 +89,23 @@ def _build(
     if words:
         vocabulary = vocabulary.extended(building.as_vocabulary(words)).take(slice(size))
 
-    is_sparse = setup.label_count > building.MOST_LABELS_IN_A_FULL_TABLE
-    together = sparse.vstack([sparse.csr_array((1, setup.label_count)), together], format="csr")
-    together.resize(len(vocabulary.keys) + 1, setup.label_count)
     settings = Settings(
-        views=tuple(model_views),
-        length=setup.max_length,
-        length_weight=float(_LENGTH_SHARE * squares_a_position),
-        label_count=setup.label_count if is_sparse else 0,
+        tuple(model_views), setup.max_length, float(LENGTH_SHARE * squares_a_position)
     )
-    tables = NGramTables(
-        pipeline,
-        symbols,
-        vocabulary,
-        words=building.word_table(vocabulary, words) if words else None,
-        support=building.support_of(together) if is_sparse else None,
-        glyphs=glyphs,
-        sources=sources,
+    word_table = building.word_table(vocabulary, words) if words else None
+    tables = NGramTables(pipeline, symbols, vocabulary, word_table, glyphs=glyphs, sources=sources)
+
+    rates = sample.labels.astype(bool).mean(axis=0)[:-1].astype("float32")
+    weights = LinearWeights(
+        table=building.empty_table(
+            len(vocabulary.keys), 1 + np.arange(together.shape[0]), together
+        ),
+        # Where the hinge would take each bias, which Adam needs many steps for.
+        bias=hinge.MARGIN * (2 * rates - 1),
+        head=np.zeros((words.codes.shape[1] if words else 0, setup.label_count), "float32"),
     )
-    features = NGramFeatures(settings, tables)
-    network = network_for(features, setup.label_count, setup.multi_label)
-    rates = sample.labels.astype(bool).mean(axis=0)[:-1]
+    features, network = parts_for(weights, NGramFeatures(settings, tables), setup.multi_label)
     network.get_layer(FUSION).base_rates.assign(rates)
-    # Where the hinge would take each bias, which Adam needs many steps for.
-    network.get_layer(models.BIAS).bias.assign(hinge.MARGIN * (2 * rates - 1))
     return features, network
 
 

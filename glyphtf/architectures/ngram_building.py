@@ -8,30 +8,26 @@ import tensorflow as tf
 from scipy import sparse
 
 from glyphtf.architectures.base import Setup
+from glyphtf.architectures.linear_weights import MOST_LABELS_IN_A_FULL_TABLE, strongest
 from glyphtf.features import counting, views
 from glyphtf.features.counting import Texts
-from glyphtf.features.ngram_tables import Glyphs, Support, Words
+from glyphtf.features.ngram_tables import Glyphs, Words
 from glyphtf.features.vocabulary import Vocabulary
 from glyphtf.features.word_vectors import WordVectors, load_word_vectors
 from glyphtf.graph import vectors
 from glyphtf.reading import scripts
-from glyphtf.reading.alphabet import best_of_each_row
 from glyphtf.reading.building import build_tables
 from glyphtf.reading.language_model import Counts
 from glyphtf.reading.pipeline import Pipeline
 from glyphtf.reading.variants import CODE_POINT_LIMIT
 from glyphtf.storage.arrays import Arrays
 
-MOST_LABELS_IN_A_FULL_TABLE = 16
-"""With more, each n-gram has weights only for the labels that it occurs with."""
-
 _COUNTED_CHARACTERS = 8_000_000
 _READ_AT_ONCE = 500_000
 # These keep a file under 40 MB.
 _FULL_TABLE_BYTES, _BYTES_BESIDE_A_ROW = 24_000_000, 10
-_MOST_SPARSE_NGRAMS, _MOST_SPARSE_WEIGHTS = 400_000, 2_400_000
+_MOST_SPARSE_NGRAMS = 400_000
 _WORDS_OF_A_LANGUAGE, _MOST_WORDS = 80_000, 130_000
-_LABELS_OF_AN_NGRAM = 32
 
 
 class Sample(NamedTuple):
@@ -136,15 +132,18 @@ def word_table(vocabulary: Vocabulary, words: WordVectors) -> Words:
     )
 
 
-def support_of(strengths: sparse.csr_array) -> Support:
-    """The labels that each n-gram gets weights for: its strongest, given [ids, labels]."""
-    labels, kept = best_of_each_row(
-        strengths,
-        strengths.data,
-        min(_LABELS_OF_AN_NGRAM, np.diff(strengths.indptr).max(initial=1)),
-    )
-    is_kept = kept > 0
-    # Too many in all: every n-gram's list is cut to one length.
-    is_kept[:, 1:] &= (is_kept.sum(axis=0).cumsum() <= _MOST_SPARSE_WEIGHTS)[1:]
-    starts = np.pad(is_kept.sum(axis=1).cumsum(), (1, 0))
-    return Support(starts.astype("int32"), labels[is_kept].astype("int16"))
+def empty_table(
+    size: int, ids: np.ndarray, together: sparse.csr_array
+) -> np.ndarray | sparse.csr_array:
+    """Zeros for `size` n-grams. With many labels, only for those that each occurs with most.
+
+    Args:
+        together: For the n-grams with these `ids`, how many texts of each label have them.
+    """
+    shape = size + 1, together.shape[1]
+    if together.shape[1] <= MOST_LABELS_IN_A_FULL_TABLE:
+        return np.zeros(shape, "float32")
+    cells = strongest(together).tocoo()
+    table = sparse.csr_array((cells.data, (ids[cells.row], cells.col)), shape)
+    table.data[:] = 0
+    return table

@@ -1,6 +1,7 @@
 """A trained n-gram model as the start of one that also learns a new corpus."""
 
 from dataclasses import replace
+from typing import Any
 
 import keras
 import numpy as np
@@ -9,7 +10,7 @@ from scipy import sparse
 from glyphtf.architectures import ngram_building as building
 from glyphtf.architectures.base import Setup
 from glyphtf.architectures.folding import unfolded_rows
-from glyphtf.architectures.linear_weights import LinearWeights, network_for
+from glyphtf.architectures.linear_weights import LinearWeights, parts_for, strongest
 from glyphtf.features import counting
 from glyphtf.features.base import Features
 from glyphtf.features.ngram_tables import NGramTables, Settings, Words
@@ -17,6 +18,7 @@ from glyphtf.features.ngrams import NGramFeatures
 from glyphtf.features.vocabulary import Vocabulary
 from glyphtf.models.head import FUSION
 from glyphtf.reading.language_model import Counts
+from glyphtf.reading.pipeline import Pipeline
 
 # A folded model has rows for words that its corpus lacked. They need some importance to keep them,
 # and this much adds nothing to a text's norm.
@@ -29,7 +31,7 @@ def extended(setup: Setup, old: Features, trained: keras.Model) -> tuple[Feature
     The CNN of a model from format 1 is left behind.
     """
     assert isinstance(old, NGramFeatures)
-    weights, tables = LinearWeights.read(trained), old.tables
+    weights, tables = LinearWeights.read(old, trained), old.tables
     sample = building.Sample.of(setup, tables.pipeline)
     tables = _with_both_corpora_read(tables, sample)
     texts = building.read(sample.points, tables.pipeline)
@@ -39,56 +41,51 @@ def extended(setup: Setup, old: Features, trained: keras.Model) -> tuple[Feature
     )
 
     vocabulary, known = tables.vocabulary.extended(new), len(tables.vocabulary.keys)
-    table = weights.by_ngram(tables.support)
+    table = weights.table
     if old.settings.longest_only:
         importance = vocabulary.importance.copy()
         importance[:known] = np.maximum(importance[:known], _LEAST_IMPORTANCE)
         vocabulary = vocabulary._replace(importance=importance)
-        rows = unfolded_rows(old, weights.table)
-        table = sparse.csr_array(
-            rows / np.pad(importance[:known], (1, 0), constant_values=1)[:, None]
-        )
+        table = unfolded_rows(old, table) / np.pad(importance[:known], (1, 0), "maximum")[:, None]
     vocabulary, words = _with_words(tables, vocabulary, texts)
-    table.resize(len(vocabulary.keys) + 1, setup.label_count)
+    empty = building.empty_table(
+        len(vocabulary.keys), vocabulary.ids(new.views, new.keys), together
+    )
 
-    support = None
-    if setup.label_count > building.MOST_LABELS_IN_A_FULL_TABLE:
-        cells = together.tocoo()
-        met = sparse.csr_array(
-            (cells.data, (vocabulary.ids(new.views, new.keys)[cells.row], cells.col)), table.shape
-        )
-        # The old weights come first, as the old scores depend on them.
-        support = building.support_of(met + 1e6 * abs(table))
+    added = setup.label_count - len(weights.bias)
+    head = np.zeros((words.codes.shape[1] if words else 0, setup.label_count), "float32")
+    head[: len(weights.head), : len(weights.bias)] = weights.head
+    # A new label's bias is the others' mean: its share of the new rows would mislead.
+    start = LinearWeights(_filled(empty, table), np.pad(weights.bias, (0, added), "mean"), head)
     settings = replace(
         old.settings,
         longest_only=False,
         opening=0,
         familiar_enough=old.settings.familiar_enough or Settings.familiar_enough,
-        label_count=setup.label_count if support else 0,
     )
-    features = NGramFeatures(
-        settings, replace(tables, vocabulary=vocabulary, words=words, support=support)
-    )
-    network = network_for(features, setup.label_count, setup.multi_label)
-
-    added = setup.label_count - len(weights.bias)
-    head = LinearWeights.read(network).head
-    head[: len(weights.head), : len(weights.bias)] = weights.head
-    if support:
-        ids = np.repeat(np.arange(table.shape[0]), np.diff(support.starts))
-        kept = table[ids, support.labels][:, None]
-    # A new label's bias is the others' mean: its share of the new rows would mislead.
-    bias = np.pad(weights.bias, (0, added), "mean")
-    LinearWeights(kept if support else table.toarray(), bias, head).write(network)
+    features = NGramFeatures(settings, replace(tables, vocabulary=vocabulary, words=words))
+    features, network = parts_for(start, features, setup.multi_label)
     _carry_calibration(trained, network, added)
     return features, network
+
+
+def _filled(empty: Any, old: Any) -> Any:
+    """An `empty_table` with the old weights in its first rows and columns."""
+    if not sparse.issparse(empty):
+        empty[: old.shape[0], : old.shape[1]] = old
+        return empty
+    parts = empty.tocoo(), (old if sparse.issparse(old) else strongest(old)).tocoo()
+    values, rows, columns = (
+        np.concatenate([getattr(p, name) for p in parts]) for name in ("data", "row", "col")
+    )
+    return sparse.csr_array((values, (rows, columns)), empty.shape)
 
 
 def _with_both_corpora_read(tables: NGramTables, sample: building.Sample) -> NGramTables:
     """With a reader whose language model has the new corpus's counts too."""
     if not tables.pipeline.tables:
         return tables
-    as_typed = type(tables.pipeline)(tables.pipeline.padding, tables.pipeline.phrases)
+    as_typed = Pipeline(tables.pipeline.padding, tables.pipeline.phrases)
     old, new = (
         building.source_counts(tables.sources),
         counting.count_for_language_model(building.read(sample.points, as_typed)),

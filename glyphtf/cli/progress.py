@@ -12,6 +12,9 @@ from glyphtf.cli.common import err
 class ProgressBar(keras.callbacks.Callback):
     """A bar while an epoch runs, and a line of metrics when it ends."""
 
+    only_watches = True
+    """So `train` need not go by steps for its sake."""
+
     def on_epoch_begin(self, epoch: int, logs: dict[str, Any] | None = None) -> None:
         self._title = f"{self.model.architecture} {epoch + 1}/{self.params['epochs']}"
         columns = TextColumn(self._title), BarColumn(), TimeRemainingColumn()

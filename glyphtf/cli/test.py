@@ -1,6 +1,5 @@
 """`glyphtf test`."""
 
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,7 +7,7 @@ import typer
 
 from glyphtf.cli import common
 from glyphtf.cli.common import err, out
-from glyphtf.cli.terminal import printable, table
+from glyphtf.cli.terminal import printable, printable_json, table
 from glyphtf.errors import InputError
 from glyphtf.files import check_writable
 
@@ -44,7 +43,7 @@ def test(
     if warning := evaluation.warning():
         err.print(warning)
     if as_json:
-        print(json.dumps(evaluation.as_json(), ensure_ascii=False))
+        print(printable_json(evaluation.as_json()))
     else:
         _print_scores(evaluation)
     if report:

@@ -2,8 +2,9 @@
 
 import shutil
 from contextlib import closing
+from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -15,8 +16,9 @@ from glyphtf.cli.terminal import printable
 from glyphtf.errors import InputError
 from glyphtf.files import check_writable
 
-# Files larger than this together are streamed, instead of being held in memory.
-_STREAMED_BYTES = 10_000_000
+
+class ClassWeight(StrEnum):
+    BALANCED = "balanced"
 
 
 @common.reads_data
@@ -25,7 +27,7 @@ def train(
     model: common.Model,
     valid: Annotated[
         str | None,
-        typer.Option(help="Data for stopping and calibration. Default: a tenth of DATA."),
+        typer.Option(help="Data for the settings and calibration. Default: held out of DATA."),
     ] = None,
     architecture: Annotated[
         str | None,
@@ -39,6 +41,13 @@ def train(
         int | None, typer.Option(min=1, help="Characters read of a text.")
     ] = None,
     seed: Annotated[int, typer.Option(min=0, max=2**31, help="Repeats a run, on a CPU.")] = 0,
+    class_weight: Annotated[
+        ClassWeight | None, typer.Option(help="Let every label count alike, however rare.")
+    ] = None,
+    substitutions: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Two columns: what is typed, and what it means."),
+    ] = None,
     fonts: common.Fonts = None,
     face: common.Face = None,
     logdir: Annotated[Path | None, typer.Option(help="Write TensorBoard's logs here.")] = None,
@@ -58,31 +67,22 @@ def train(
     architectures.check_name(architecture or architectures.DEFAULT)
     import_tensorflow_quietly()
     from glyphtf.cli.progress import ProgressBar
-    from glyphtf.corpus import Corpus, corpus_files, read_corpus, read_shards
+    from glyphtf.corpus import Corpus, read_corpus, read_pairs, read_shards
     from glyphtf.training import devices, recipe
 
-    strategy = devices.default_strategy()  # a cluster must form before any op runs
-    is_chief = devices.is_chief(strategy)
+    is_chief = devices.is_chief(devices.default_strategy())  # a cluster must form before any op
 
     def described(corpus: Corpus) -> Corpus:
         err.print(printable(corpus.description))
         return corpus
 
-    files = corpus_files(data)
-    texts: Any
-    if sum(file.stat().st_size for file in files) > _STREAMED_BYTES:
-        texts, labels = map(described, read_shards(data, **reading)), None
-    else:
-        corpus = described(read_corpus(data, **reading))
-        texts, labels = corpus.texts, corpus.labels
     held_out = described(read_corpus(valid, **reading)) if valid else None
     checkpoints = model.with_name(f"{model.name}.checkpoints")
     if resume and not any(checkpoints.glob("*.npz")):
         err.print(f"{checkpoints} holds nothing to resume, so training starts afresh.")
     with closing(ProgressBar()) as progress:
         trained = recipe.train(
-            texts,
-            labels,
+            map(described, read_shards(data, **reading)),
             architecture=architecture or architectures.DEFAULT,
             valid=held_out,
             base=base,
@@ -92,11 +92,12 @@ def train(
             logdir=logdir,
             checkpoints=checkpoints,
             resume=resume,
-            strategy=strategy,
+            class_weight=class_weight and class_weight.value,
             callbacks=[progress],
             fonts=fonts,
             face=face,
             max_length=max_length,
+            **({"substitutions": read_pairs(substitutions)} if substitutions else {}),
         )
     if is_chief:
         trained.save(model)

@@ -1,6 +1,5 @@
 """`glyphtf tune`."""
 
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,7 +7,7 @@ import typer
 
 from glyphtf.cli import common
 from glyphtf.cli.common import err, out
-from glyphtf.cli.terminal import printable, table
+from glyphtf.cli.terminal import printable, printable_json, table
 from glyphtf.decisions.rule import DEFAULT_CONFIDENCE, checked_goal
 from glyphtf.errors import InputError
 from glyphtf.files import check_writable
@@ -19,6 +18,7 @@ if TYPE_CHECKING:
 _SHOWN_LABELS = 30
 
 
+@common.reads_data
 def tune(
     model: common.Model,
     data: common.Data,
@@ -41,10 +41,8 @@ def tune(
         typer.Option("--overlap", help="For a recall, let exclusive labels be answered together."),
     ] = False,
     as_json: common.AsJson = False,
-    text_column: common.TextColumn = None,
-    label_column: common.LabelColumn = None,
-    encoding: common.Encoding = None,
-    label_separator: common.LabelSeparator = None,
+    *,
+    reading: common.Reading,
 ) -> None:
     """Set thresholds for a precision or a recall, on data that the model did not train on."""
     checked_goal(precision, recall, confidence)
@@ -53,13 +51,7 @@ def tune(
     check_writable(output)
     from glyphtf.corpus import read_corpus
 
-    corpus = read_corpus(
-        data,
-        text_column=text_column,
-        label_column=label_column,
-        encoding=encoding,
-        label_separator=label_separator,
-    )
+    corpus = read_corpus(data, **reading)
     err.print(printable(corpus.description))
     classifier = common.load_model(model)
     tuning = classifier.tune(
@@ -73,7 +65,7 @@ def tune(
     )
     classifier.save(output)
     if as_json:
-        print(json.dumps(tuning.as_json(), ensure_ascii=False))
+        print(printable_json(tuning.as_json()))
     else:
         _print_cost(tuning)
     err.print(f"Saved {output}.")

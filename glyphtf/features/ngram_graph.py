@@ -10,7 +10,7 @@ from glyphtf.features import entries, views
 from glyphtf.features.entries import Entries
 from glyphtf.features.ngram_tables import NGramTables, Settings
 from glyphtf.graph import vectors
-from glyphtf.graph.tables import constant, key_table
+from glyphtf.graph.tables import KeyTable, constant
 from glyphtf.reading.pipeline import Sequence
 from glyphtf.reading.scripts import MARK
 
@@ -38,7 +38,7 @@ class NGramGraph:
         vocabulary = tables.vocabulary
         self._symbols = {name: constant(table) for name, table in tables.symbols.items()}
         places = map(vocabulary.of_view, range(len(settings.views)))
-        self._ids = [key_table(vocabulary.keys[at], (at + 1).astype("int32"), 0) for at in places]
+        self._ids = [KeyTable(vocabulary.keys[at], (at + 1).astype("int32"), 0) for at in places]
 
         importance, familiarity = np.pad(
             [vocabulary.importance, vocabulary.familiarity()], [(0, 0), (1, 0)]

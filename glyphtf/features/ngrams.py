@@ -33,7 +33,7 @@ class NGramFeatures(Features):
     def __init__(self, settings: Settings, tables: NGramTables | None = None, **kwargs: Any):
         super().__init__(**kwargs)
         self.settings, self._tables = settings, tables
-        self.load_older_format: Callable[[Any], None] | None = None
+        self.older_format_loader: Callable[[Any], None] | None = None
 
     @property
     def tables(self) -> NGramTables:
@@ -41,8 +41,7 @@ class NGramFeatures(Features):
             raise ValueError("This model was made from a config alone. Load its weights first.")
         return self._tables
 
-    @tables.setter
-    def tables(self, tables: NGramTables) -> None:
+    def set_tables(self, tables: NGramTables) -> None:
         self._tables = tables
         self.__dict__.pop("graph", None)
 
@@ -85,17 +84,17 @@ class NGramFeatures(Features):
 
     def copy_from(self, other: Features) -> None:
         assert isinstance(other, NGramFeatures)
-        self.tables = other.tables  # they never change, so they can be shared
+        self.set_tables(other.tables)  # they never change, so they can be shared
 
     def save_own_variables(self, store: Any) -> None:
         store["tables"] = arrays.packed(self.tables.to_arrays())
 
     def load_own_variables(self, store: Any) -> None:
-        if load := self.load_older_format:
-            self.load_older_format = None
+        if load := self.older_format_loader:
+            self.older_format_loader = None
             load(store)
         else:
-            self.tables = NGramTables.from_arrays(arrays.unpacked(np.array(store["tables"])))
+            self.set_tables(NGramTables.from_arrays(arrays.unpacked(np.array(store["tables"]))))
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "settings": self.settings.get_config()}

@@ -1,12 +1,14 @@
 """Fixed tables that a graph reads."""
 
+from itertools import count
 from typing import Any
 from weakref import WeakSet
 
 import numpy as np
 import tensorflow as tf
 
-_KEY_TABLES: "WeakSet[tf.lookup.StaticHashTable]" = WeakSet()
+_KEY_TABLES: "WeakSet[KeyTable]" = WeakSet()
+_NUMBERS = count()
 
 
 def constant(values: Any) -> tf.Tensor:
@@ -15,20 +17,29 @@ def constant(values: Any) -> tf.Tensor:
         return tf.constant(values)
 
 
-def key_table(keys: np.ndarray, values: np.ndarray, default: float) -> tf.lookup.StaticHashTable:
-    """A hash table from distinct integers, none of them negative, to numbers."""
-    # TensorFlow refuses an empty table.
-    keys = np.concatenate([keys, np.array([-1], keys.dtype)])
-    values = np.concatenate([values, np.array([default], values.dtype)])
-    with tf.init_scope(), tf.device("CPU:0"):
-        entries = tf.lookup.KeyValueTensorInitializer(keys, values)
-        table = tf.lookup.StaticHashTable(entries, default)
-    _KEY_TABLES.add(table)
-    return table
+class KeyTable:
+    """A hash table from distinct int64 keys, none of them negative, to int32 values.
+
+    Attributes:
+        keys, values: Its contents. The last value is the default.
+        lookup_name: What its look-ups are called in a graph, so that ONNX's can be given them.
+    """
+
+    def __init__(self, keys: np.ndarray, values: np.ndarray, default: int):
+        # The key -1 is never asked for, but TensorFlow refuses an empty table.
+        self.keys = np.append(keys, -1).astype("int64")
+        self.values = np.append(values, default).astype("int32")
+        self.lookup_name = f"key_table_{next(_NUMBERS)}_lookup"
+        with tf.init_scope(), tf.device("CPU:0"):
+            entries = tf.lookup.KeyValueTensorInitializer(self.keys, self.values)
+            self.resource = tf.lookup.StaticHashTable(entries, default)
+        _KEY_TABLES.add(self)
+
+    def lookup(self, keys: tf.Tensor) -> tf.Tensor:
+        return self.resource.lookup(keys, name=self.lookup_name)
 
 
-def key_tables_of(function: Any) -> dict[int, tf.lookup.StaticHashTable]:
-    """The tables that a concrete function reads, by their place among its captured inputs."""
-    tables = {id(table.resource_handle): table for table in _KEY_TABLES}
-    captured = enumerate(map(id, function.captured_inputs))
-    return {place: tables[handle] for place, handle in captured if handle in tables}
+def key_tables_of(function: Any) -> list[KeyTable]:
+    """The tables that a concrete function reads."""
+    captured = set(map(id, function.captured_inputs))
+    return [table for table in _KEY_TABLES if id(table.resource.resource_handle) in captured]

@@ -9,6 +9,7 @@ import numpy as np
 from glyphtf.decisions.rule import DecisionRule
 from glyphtf.features.base import Features
 from glyphtf.labels import Label, LabelSet
+from glyphtf.reading.restoring import Restored
 
 
 class Classifier(Protocol):
@@ -17,6 +18,7 @@ class Classifier(Protocol):
     network: keras.Model
     features: Features
     label_set: LabelSet
+    architecture: str
     character_counts: Mapping[str, int]
 
     @property
@@ -31,5 +33,7 @@ class Classifier(Protocol):
     def predict(self, x: Any) -> np.ndarray: ...
 
     def predict_batches(self, texts: Any) -> Iterator[np.ndarray]: ...
+
+    def restore_with_changes(self, texts: Iterable[str]) -> list[Restored]: ...
 
     def embed_characters(self, characters: Iterable[str]) -> np.ndarray: ...

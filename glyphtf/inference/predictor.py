@@ -11,27 +11,28 @@ import tensorflow as tf
 
 from glyphtf.decisions.rule import DecisionRule
 from glyphtf.decisions.selection import select
-from glyphtf.features.base import Features
+from glyphtf.features.base import Features, Inputs
 from glyphtf.inference.pieces import in_pieces
 from glyphtf.inference.remembered import remembering
+from glyphtf.reading.restoring import Restorer
 from glyphtf.text import STRINGS, as_strings, code_points
 
 
 def on_strings(
     features: Features,
-    network: Callable[[dict[str, Any]], Any],
+    compute: Callable[[Inputs, tf.Tensor], Any],
     scope: Callable[[], AbstractContextManager[Any]] = nullcontext,
 ) -> Any:
     """A concrete function, traced once for every batch size and length.
 
     Args:
-        network: From the features' arrays to tensors with a row per text.
+        compute: From the features' arrays, and each text's disguise, to tensors with a row per text.
         scope: Entered around all that reads weights.
     """
 
     def whole(texts: tf.Tensor) -> Any:
         with scope():
-            return network(features.encode(code_points(texts)))
+            return compute(*features.encode_with_disguise(code_points(texts)))
 
     run = _traced(whole)
     return _traced(in_pieces(run)) if features.runs_in_pieces else run
@@ -56,19 +57,20 @@ class Predictor:
         self._features, self._network, self._remembers = features, network, remembers
         self._decided: tuple[DecisionRule | None, Any] = None, None
 
-    @cached_property
-    def probabilities(self) -> Callable[[tf.Tensor], Any]:
-        return self._output("probabilities")
+    def probabilities(self, texts: tf.Tensor) -> tf.Tensor:
+        return self._answers(texts)["probabilities"]
 
     def decided(self, rule: DecisionRule) -> Callable[[tf.Tensor], Any]:
-        """From strings to `probabilities` and `selected`. Another rule is traced anew."""
+        """From strings to `probabilities`, `disguise` and any `selected`. A new rule is traced anew."""
+        if not rule.selects:
+            return self._answers
         traced_for, function = self._decided
         if traced_for is not rule:
-            predict = self.probabilities
+            answer = self._answers
 
-            def decide(texts: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-                probabilities = predict(texts)
-                return probabilities, select(rule, probabilities)
+            def decide(texts: tf.Tensor) -> dict[str, tf.Tensor]:
+                outputs = answer(texts)
+                return {**outputs, "selected": select(rule, outputs["probabilities"])}
 
             function = _traced(decide)
             self._decided = rule, function
@@ -76,17 +78,27 @@ class Predictor:
 
     @cached_property
     def embeddings(self) -> Callable[[tf.Tensor], Any]:
-        return self._output("embedding")
+        network = self._twin
+        return on_strings(self._features, lambda inputs, _: network(inputs)["embedding"])
+
+    @cached_property
+    def restorer(self) -> Restorer:
+        return Restorer(self._features.pipeline)
+
+    @cached_property
+    def _answers(self) -> Callable[[tf.Tensor], Any]:
+        network = self._twin
+
+        def answer(inputs: Inputs, disguise: tf.Tensor) -> dict[str, tf.Tensor]:
+            return {"probabilities": network(inputs)["probabilities"], "disguise": disguise}
+
+        return on_strings(self._features, answer)
 
     @cached_property
     def _twin(self) -> keras.Model:
         if not self._remembers or tf.distribute.has_strategy():
             return self._network
         return remembering(self._network)
-
-    def _output(self, name: str) -> Callable[[tf.Tensor], Any]:
-        network = self._twin
-        return on_strings(self._features, lambda inputs: network(inputs)[name])
 
 
 def _traced(function: Callable[[tf.Tensor], Any]) -> Any:

@@ -42,19 +42,3 @@ class Alphabet:
 
     def boosts(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         return 1 + self._excess[first, second] if len(first) else np.ones(0)
-
-
-def best_of_each_row(
-    table: sparse.csr_array, ranks: np.ndarray, count: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """The columns and values, both [rows, count], of each row's cells of highest rank; then zeros."""
-    rows = np.repeat(np.arange(table.shape[0]), np.diff(table.indptr))
-    # One sort by row and then by rank: the fraction falls as the rank rises.
-    order = np.argsort(rows + 0.5 - np.log(ranks + 1e-30) / 1000)
-    places = np.arange(len(order)) - table.indptr[rows]
-    is_kept = places < count
-    cells, kept = (rows[is_kept], places[is_kept]), order[is_kept]
-    columns = np.zeros((table.shape[0], count), "int32")
-    values = np.zeros((table.shape[0], count))
-    columns[cells], values[cells] = table.indices[kept], table.data[kept]
-    return columns, values

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from glyphtf.cells import as_columns, largest_of_each_row
 from glyphtf.reading import language_model, pair_table, scripts, sounds
-from glyphtf.reading.alphabet import BOUNDARY, Alphabet, best_of_each_row
+from glyphtf.reading.alphabet import BOUNDARY, Alphabet
 from glyphtf.reading.kinds import all_disguises
 from glyphtf.reading.kinds.base import Fillers, Joins, Masks, Romanised, Setting, Swaps
 from glyphtf.reading.language_model import Counts
@@ -91,7 +92,7 @@ def _candidates(
     def likeliest(chances: sparse.csr_array, count: int) -> tuple[np.ndarray, np.ndarray]:
         # Ranking by the odds themselves would fill every list with the commonest characters.
         ranks = chances.data * np.sqrt(alphabet.shares[chances.indices])
-        meant, kept = best_of_each_row(chances, ranks, count)
+        meant, kept = as_columns(largest_of_each_row(chances, count, ranks), count)
         return meant, kept * alphabet.weights[meant]
 
     others, weights = likeliest(swap_chances, _PLACES * _RIVALS)
@@ -211,7 +212,7 @@ def _neighbours(alphabet: Alphabet) -> dict[str, np.ndarray]:
         kept = (context < _MASK_CONTEXTS) & (context != BOUNDARY) & is_letter[guess]
         cells, shape = (context[kept], guess[kept]), (_MASK_CONTEXTS + 1, len(alphabet))
         shares = sparse.csr_array((alphabet.pair_shares[kept], cells), shape)
-        tables[name] = best_of_each_row(shares, shares.data, _MASK_GUESSES)[0]
+        tables[name] = as_columns(largest_of_each_row(shares, _MASK_GUESSES), _MASK_GUESSES)[0]
     return tables
 
 

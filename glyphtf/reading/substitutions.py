@@ -8,7 +8,7 @@ import tensorflow as tf
 
 from glyphtf.errors import InputError
 from glyphtf.graph import vectors
-from glyphtf.graph.tables import constant, key_table
+from glyphtf.graph.tables import KeyTable, constant
 from glyphtf.text import normalize
 
 LONGEST = 12
@@ -59,7 +59,7 @@ class Substituter:
         for column in phrases.typed.T:
             keys = np.where(column > 0, (keys * _BASE + column) % _PRIME, keys)
         self._lengths = set(typed_lengths.tolist())
-        self._numbers = key_table(keys, np.arange(1, len(keys) + 1, dtype="int32"), default=0)
+        self._numbers = KeyTable(keys, np.arange(1, len(keys) + 1, dtype="int32"), default=0)
         self._meant = constant(np.pad(phrases.meant, [(1, 0), (0, 0)]).ravel())
         self._meant_lengths = constant(np.pad(meant_lengths, (1, 0), constant_values=1))
         self._typed_lengths = constant(np.pad(typed_lengths, (1, 0)))

@@ -1,5 +1,7 @@
-"""Export a model as a SavedModel that stock TF Serving runs."""
+"""Exports: a SavedModel that stock TF Serving runs, and an ONNX file."""
 
-from glyphtf.serving.exporting import export
+from glyphtf.serving.exporting import export, export_onnx
 
-__all__ = ["export"]
+FORMATS = {"tf_saved_model": export, "onnx": export_onnx}
+
+__all__ = ["FORMATS", "export", "export_onnx"]

@@ -1,4 +1,4 @@
-"""Tracing small weights as constants."""
+"""Tracing weights as constants."""
 
 import math
 
@@ -26,4 +26,17 @@ class ConstantWeights(keras.StatelessScope):
             # One made inside a branch or a loop could not be used outside it.
             with self._graph.as_default():
                 self.add_update((variable, tf.constant(value)))
+        return super().get_current_value(variable)
+
+
+class CapturedWeights(keras.StatelessScope):
+    """Inside a trace, each weight that is read becomes a tensor that the trace captures."""
+
+    def __init__(self) -> None:
+        super().__init__(initialize_variables=False)
+
+    def get_current_value(self, variable: keras.Variable) -> tf.Tensor | None:
+        if id(variable) not in self.state_mapping:
+            with tf.init_scope(), keras.StatelessScope(initialize_variables=False):
+                self.add_update((variable, tf.constant(variable.numpy())))
         return super().get_current_value(variable)

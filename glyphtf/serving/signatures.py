@@ -1,19 +1,17 @@
 """The graph of an export: raw text in, named outputs with a row per text out."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import tensorflow as tf
 
 from glyphtf.decisions.rule import DecisionRule
 from glyphtf.decisions.selection import select
+from glyphtf.graph.tables import key_tables_of
+from glyphtf.inference.interface import Classifier
 from glyphtf.inference.predictor import on_strings
 from glyphtf.models.inference import tabulated
 from glyphtf.serving.constants import ConstantWeights
 from glyphtf.text import STRINGS
-
-if TYPE_CHECKING:
-    from glyphtf.classifier import TextClassifier
 
 PREDICT, CLASSIFY, EMBED = "serving_default", "classify", "embed"
 TEXT = "text"
@@ -22,7 +20,7 @@ TEXT = "text"
 Outputs = dict[str, tf.Tensor]
 
 
-def write_saved_model(model: "TextClassifier", folder: Path) -> None:
+def write_saved_model(model: Classifier, folder: Path) -> None:
     """Save the signatures, with only the weights that they read."""
     # A GPU's rounding would be frozen into the tables.
     with tf.device("CPU:0"):
@@ -30,20 +28,27 @@ def write_saved_model(model: "TextClassifier", folder: Path) -> None:
     names = [str(label) for label in model.labels]
     traced = tf.function(input_signature=[STRINGS], autograph=False)
 
-    def compute(inputs: Outputs) -> Outputs:
+    def compute(inputs: Outputs, disguise: tf.Tensor) -> Outputs:
         outputs = network(inputs)
-        return {name: outputs[name] for name in ("probabilities", "embedding")}
+        return {
+            "disguise": disguise,
+            **{name: outputs[name] for name in ("probabilities", "embedding")},
+        }
 
     # Traced and stored once. Loading inlines it, and prunes what a signature does not return.
     run = on_strings(model.features, compute, ConstantWeights)
 
     @traced
     def predict(text: tf.Tensor) -> Outputs:
-        return decided_outputs(model.decisions, names, run(text)["probabilities"])
+        outputs = run(text)
+        decided = decided_outputs(model.decisions, names, outputs["probabilities"])
+        return {**decided, "disguise": outputs["disguise"]}
 
     @traced
     def classify(inputs: tf.Tensor) -> Outputs:
-        text = tf.io.parse_example(inputs, {TEXT: tf.io.FixedLenFeature([], tf.string)})[TEXT]
+        # A server merges requests, so an example without a text must not fail its neighbours.
+        feature = tf.io.FixedLenFeature([], tf.string, default_value="")
+        text = tf.io.parse_example(inputs, {TEXT: feature})[TEXT]
         scores = run(text)["probabilities"]
         return {"classes": tf.tile([names], [tf.shape(scores)[0], 1]), "scores": scores}
 
@@ -55,13 +60,13 @@ def write_saved_model(model: "TextClassifier", folder: Path) -> None:
     root = tf.Module()
     captured = set(map(id, run.captured_inputs))  # not those that became constants
     root.weights = [variable for variable in run.variables if id(variable.handle) in captured]
-    root.resources = model.features.resources()
+    root.resources = [table.resource for table in key_tables_of(run)]
     tf.saved_model.save(root, str(folder), {PREDICT: predict, CLASSIFY: classify, EMBED: embed})
     _mark_classify(folder)
 
 
 def decided_outputs(rule: DecisionRule, names: list[str], probabilities: tf.Tensor) -> Outputs:
-    """What `serving_default` returns."""
+    """What `serving_default` returns, but for `disguise`."""
     outputs = {"probabilities": probabilities}
     shown = tf.argmax(probabilities, 1, tf.int32)
     score = tf.reduce_max(probabilities, 1)

@@ -57,13 +57,13 @@ def _features(old: dict[str, Any]) -> NGramFeatures:
     features = NGramFeatures(settings, name=old["name"])
 
     def load(store: Any) -> None:
-        features.tables = _tables(*(np.array(store[str(number)]) for number in range(4)))
+        features.set_tables(_tables(*(np.array(store[str(number)]) for number in range(4))))
 
     def add_reader(look_alikes: CharacterTable) -> None:
-        features.tables = _with_reader(features.tables, look_alikes)
+        features.set_tables(_with_reader(features.tables, look_alikes))
         del features.candidates
 
-    features.load_older_format = load
+    features.older_format_loader = load
     if old.get("candidates"):
         # Keras loads a layer's own weights, and then those of this attribute.
         features.candidates = _LookAlikes.from_config(old["candidates"]["config"])

@@ -22,6 +22,11 @@ def default_strategy() -> Strategy:
     return _process_strategy()
 
 
+def is_chosen_by_user() -> bool:
+    """Whether `default_strategy` follows the user's word, and not just the machine's GPUs."""
+    return tf.distribute.has_strategy() or bool(os.environ.get("TF_CONFIG"))
+
+
 @cache
 def _process_strategy() -> Strategy:
     """One for the process: two strategies give their collective ops the same keys, and clash."""

@@ -13,7 +13,7 @@ from glyphtf.errors import InputError
 from glyphtf.features.base import Features
 from glyphtf.labels import LabelSet, as_rows
 from glyphtf.limits import MAX_LABELS
-from glyphtf.text import as_bytes, as_strings, code_points
+from glyphtf.text import as_bytes, as_strings, code_points, normalize
 
 _LARGEST_HOLDOUT = 10_000
 _COUNTING_BATCH = 2048
@@ -73,7 +73,7 @@ def encode(
     if static_shapes:
         inputs |= {name: _pad_to_power_of_two(inputs[name]) for name in features.flat_inputs}
     if class_weights is not None:
-        by_class = _weigh(targets, class_weights)
+        by_class = weigh(targets, class_weights)
         weights = by_class if weights is None else by_class * tf.cast(weights, "float32")
     return (inputs, targets) if weights is None else (inputs, targets, weights)
 
@@ -130,26 +130,36 @@ def hold_out(
 ) -> tuple[Columns, Columns]:
     """Cut (texts, labels[, weights]) into the rows kept and a random `share` of each label's.
 
-    A label's last row is always kept. A column that is None stays None.
+    A text that is repeated stays on one side, and is held out once. A label's last text is always
+    kept. A column that is None stays None.
     """
-    rows = columns[1]
+    keys, rows = repeat_keys(columns[0]), columns[1]
+    first_rows: dict[str, int] = {}
+    for number, key in enumerate(keys):
+        first_rows.setdefault(key, number)
     groups: dict[Any, list[int]] = {}
     counts = Counter(label for row in rows if isinstance(row, list) for label in row)
-    for number, row in enumerate(rows):
+    for number in first_rows.values():
+        row = rows[number]
         # A row with several labels goes with the rarest of them.
         label = min(row, key=counts.__getitem__, default=None) if isinstance(row, list) else row
         groups.setdefault(label, []).append(number)
     random = np.random.default_rng(seed)
-    share = min(share, limit / len(rows))
+    share = min(share, limit / len(first_rows))
     held = np.zeros(len(rows), bool)
     for members in groups.values():
         count = min(int(len(members) * share + random.random()), len(members) - 1)
         held[random.choice(members, count, replace=False)] = True
 
-    def select(mask: np.ndarray) -> Columns:
+    def select(mask: Sequence[Any] | np.ndarray) -> Columns:
         return tuple(None if c is None else list(compress(c, mask)) for c in columns)
 
-    return select(~held), select(held)
+    return select([not held[first_rows[key]] for key in keys]), select(held)
+
+
+def repeat_keys(texts: Any) -> list[str]:
+    """For each text, what it shares with those that differ only in case, width or white space."""
+    return ["".join(text.split()) for text in normalize(texts)]
 
 
 def check_lengths(texts: Any, *columns: Any) -> None:
@@ -171,9 +181,9 @@ def _count(labels: LabelSet, targets: np.ndarray, weights: Any = None) -> np.nda
     return weights @ targets if labels.multi_label else np.bincount(targets, weights, len(labels))
 
 
-def _weigh(targets: tf.Tensor, class_weights: np.ndarray) -> tf.Tensor:
+def weigh(targets: tf.Tensor, class_weights: np.ndarray) -> tf.Tensor:
     """Each row's weight: its label's, or the mean of its labels'."""
-    if targets.shape.rank == 1:
+    if len(targets.shape) == 1:
         return tf.gather(class_weights, tf.cast(targets, "int32"))
     count = tf.reduce_sum(targets, axis=1)
     return tf.where(count > 0, tf.linalg.matvec(targets, class_weights) / count, 1.0)

@@ -1,19 +1,14 @@
-"""The whole recipe: split, stages, early stopping, calibration."""
+"""The whole recipe: split the data, train by solving or by steps, and say what to expect."""
 
-import hashlib
 import logging
 from collections.abc import Iterable, Sequence
-from contextlib import nullcontext
-from dataclasses import dataclass
 from pathlib import Path
 from types import NoneType
 from typing import Any, cast
 
 import keras
-import numpy as np
 
 from glyphtf import architectures
-from glyphtf.analysis.tensorboard import TensorBoard
 from glyphtf.classifier import TextClassifier, check_fine_tuning
 from glyphtf.corpus import Corpus
 from glyphtf.corpus.grid import quoted
@@ -24,12 +19,12 @@ from glyphtf.labels import ClassWeight
 from glyphtf.storage.loading import load_model
 from glyphtf.text import as_strings, code_points
 from glyphtf.training import devices
-from glyphtf.training.checkpoints import Checkpoints
+from glyphtf.training.by_solving import train_by_solving
+from glyphtf.training.by_steps import OPTIONS_SHARED_WITH_PARTS, Stepping
 from glyphtf.training.rehearsal import absent_labels, rehearsal
 from glyphtf.training.seeding import keeping_random_state
-from glyphtf.training.splits import Split, StreamedSplit
+from glyphtf.training.splits import Split
 
-_OPTIONS_SHARED_WITH_PARTS = ("fonts", "face", "characters", "max_length")
 _MEASURED_TEXTS = 1000
 
 logger = logging.getLogger("glyphtf")
@@ -57,12 +52,16 @@ def train(
 ) -> TextClassifier:
     """Train a finished model: compiled, in float32, on one device, without optimizer state.
 
+    `hybrid` and `ngram` are solved for directly, with their settings chosen by cross-validation.
+    They go by steps of `fit`, as the others do, if the corpus has over ten million characters or
+    if `epochs`, `batch_size`, `callbacks` or several devices are asked for.
+
     Args:
         texts: The texts; or, without `labels`, a `Corpus`, or several to stream as shards.
         labels: A label for each text, or a list of labels for each.
         architecture: A key of `glyphtf.architectures.ARCHITECTURES`.
-        valid: Texts and labels, or a `Corpus`, for stopping and calibration. By default a tenth
-            is held out.
+        valid: Texts and labels, or a `Corpus`, for the settings, stopping and calibration.
+            By default those are cross-validated, or with steps a tenth is held out.
         base: A model to fine-tune, or its file. It is left as it is.
         epochs: At most this many. The default, like `batch_size`'s, follows from the data.
         seed: The same seed repeats a run on a CPU.
@@ -76,11 +75,12 @@ def train(
     check_not_forked()
     if isinstance(labels, str):
         raise InputError(f"Expected labels but got a string. Write architecture={labels!r}.")
+    is_chosen = strategy is not None or devices.is_chosen_by_user()
     strategy = strategy or devices.default_strategy()  # a cluster must form before any op runs
     if not isinstance(base, TextClassifier | NoneType):
         base = load_model(base)
     architecture = base.architecture if base else architecture
-    architectures.check_options(architecture, set(options).difference(_OPTIONS_SHARED_WITH_PARTS))
+    architectures.check_options(architecture, set(options).difference(OPTIONS_SHARED_WITH_PARTS))
     if base:
         check_fine_tuning(options.values())
     if logdir:
@@ -94,29 +94,55 @@ def train(
             raise InputError(f"{name} must be at least 1, not {value}.")
     known = base and base.label_set
     if labels is not None:
-        split = Split.of(texts, labels, valid, sample_weight, seed, known)
+        split = Split.of(texts, labels, valid, sample_weight, known)
     elif sample_weight is not None:
         raise InputError("Streamed shards take `class_weight`, but not `sample_weight`.")
     else:
-        split = StreamedSplit(cast(Iterable[Any], texts), valid, seed, known)
-    logger.info("Training %s on %s.", architecture, devices.describe(strategy))
+        split = Split.of_shards(cast(Iterable[Any], texts), valid, seed, known)
+
+    steering = [
+        callback
+        for callback in keras.tree.flatten([callbacks])
+        if not getattr(callback, "only_watches", False)
+    ]
+    wants_steps = (
+        epochs or batch_size or steering or (is_chosen and strategy.num_replicas_in_sync > 1)
+    )
+    solves = architectures.get(architecture).is_linear and split.is_small and not wants_steps
+    logger.info("Training %s on %s.", architecture, "CPU" if solves else devices.describe(strategy))
+    if valid is None and not solves:
+        split.hold_out(seed)
     if base:
         _keep_absent_labels(base, split, seed)
-    fit_options = {"class_weight": class_weight, "verbose": verbose}
-    run = _Run(
-        split,
-        strategy,
-        seed,
-        epochs,
-        batch_size,
-        logdir,
-        checkpoints,
-        resume,
-        callbacks,
-        fit_options,
-    )
     with keeping_random_state():
-        return run.stage(architecture, base, options)
+        if solves:
+            untrained = TextClassifier.from_corpus(
+                split.texts,
+                split.labels,
+                architecture,
+                label_set=split.label_set,
+                base=base,
+                **options,
+            )
+            model = train_by_solving(untrained, split, base, class_weight, seed, logdir)
+        else:
+            fit_options = {"class_weight": class_weight, "verbose": verbose}
+            run = Stepping(
+                split,
+                strategy,
+                seed,
+                epochs,
+                batch_size,
+                logdir,
+                checkpoints,
+                resume,
+                callbacks,
+                fit_options,
+            )
+            model = run.stage(architecture, base, options)
+    if model.estimate:
+        model.estimate.log(model.multi_label)
+    return model
 
 
 def _keep_absent_labels(base: TextClassifier, split: Split, seed: int) -> None:
@@ -133,112 +159,3 @@ def _keep_absent_labels(base: TextClassifier, split: Split, seed: int) -> None:
         texts, labels = rehearsal(base, absent, lengths, count, seed)
         if texts:
             split.add(texts, labels)
-
-
-@dataclass
-class _Run:
-    """What the stages of one training share."""
-
-    split: Split
-    strategy: devices.Strategy
-    seed: int
-    epochs: int | None
-    batch_size: int | None
-    logdir: FilePath | None
-    checkpoints: FilePath | None
-    resume: bool
-    callbacks: Sequence[keras.callbacks.Callback]
-    fit_options: dict[str, Any]
-
-    def stage(
-        self, name: str, base: TextClassifier | None, options: dict[str, Any]
-    ) -> TextClassifier:
-        recipe, split = architectures.get(name), self.split
-        shared = {key: options[key] for key in _OPTIONS_SHARED_WITH_PARTS if key in options}
-        parts = {
-            part: options.get(part) or self.stage(part, None, shared)
-            for part in (() if base else recipe.parts)
-        }
-        for part, trained in parts.items():
-            if trained.label_set != split.label_set:
-                raise InputError(f"The {part} model has other labels than the data.")
-        fits = bool(base) or recipe.trains_after_parts
-        is_spread = fits and self.strategy.num_replicas_in_sync > 1
-        keras.utils.set_random_seed(self.seed)
-        with self.strategy.scope() if is_spread else nullcontext(), devices.fastest_precision():
-            model = TextClassifier.from_corpus(
-                split.texts,
-                split.labels,
-                name,
-                examples=split.examples,
-                label_set=split.label_set,
-                base=base,
-                **options | parts,
-            )
-        if fits:
-            self._fit(
-                model, self._identity(model, base, options | parts) if self.checkpoints else ""
-            )
-        if not model.is_portable:
-            model = model.portable_copy()
-        # Without all its labels, a fine-tuned model is better left as its base was calibrated.
-        is_partial = base and absent_labels(base.label_set, split.label_set, split.valid[1])
-        if split.valid[1] and not is_partial:
-            finish = model.calibrate if model.plan.calibrate else model.fit_thresholds
-            finish(*split.valid)
-        model.compile()
-        return model
-
-    def _fit(self, model: TextClassifier, identity: str) -> None:
-        epochs = self.epochs or model.plan.epochs
-        batch_size = self.batch_size or model.plan.batch_size
-        writes = devices.is_chief(self.strategy)
-        path = Path(self.checkpoints) / f"{model.architecture}.npz" if self.checkpoints else None
-        monitor = "val_micro_f1" if model.multi_label else "val_accuracy"
-        keeper = Checkpoints(model.plan.patience, monitor, path, identity, writes)
-        keeper.set_model(model)
-        done = keeper.restore() if self.resume else 0
-        if done:
-            logger.info("Resuming %s after epoch %d.", model.architecture, done)
-        elif path and path.exists():
-            logger.warning("Starting afresh. To go on from %s instead, stop now and resume.", path)
-        valid = self.split.valid if self.split.valid[1] else None
-        callbacks = [keeper, *self.callbacks]
-        if self.logdir and writes:
-            folder = Path(self.logdir) / model.architecture
-            callbacks.append(TensorBoard(folder, valid))
-        if done >= epochs or keeper.out_of_patience:
-            keeper.keep_best()
-        else:
-            share = devices.replica_batch_size(batch_size, self.strategy)
-            model.fit(
-                **self.split.fit_arguments(share),
-                batch_size=batch_size,
-                epochs=epochs,
-                initial_epoch=done,
-                callbacks=callbacks,
-                validation_data=valid,
-                **self.fit_options,
-            )
-        if keeper.best:
-            logger.info("Kept epoch %d, the best by %s.", keeper.best_epoch, monitor)
-
-    def _identity(
-        self, model: TextClassifier, base: TextClassifier | None, options: dict[str, Any]
-    ) -> str:
-        """A digest of what a checkpoint must share with the run that resumes from it."""
-        shapes = [tuple(weight.shape) for weight in model.network.weights]
-        plain = {k: v for k, v in options.items() if not isinstance(v, keras.Model | NoneType)}
-        settings = (
-            self.seed,
-            self.batch_size,
-            self.fit_options["class_weight"],
-            sorted(plain.items()),
-        )
-        valid = self.split.valid[0].numpy().tolist(), self.split.valid[1]
-        facts = model.labels, model.character_counts, self.split.labels, valid, shapes, settings
-        digest = hashlib.sha256(repr(facts).encode())
-        starts = [start for start in (base, *options.values()) if isinstance(start, keras.Model)]
-        for array in self.split.sample_weight, *(w for s in starts for w in s.trainable_weights):
-            digest.update(np.asarray(0 if array is None else array, "float32").tobytes())
-        return digest.hexdigest()

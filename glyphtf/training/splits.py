@@ -4,6 +4,7 @@ import json
 import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain, compress
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,12 @@ import tensorflow as tf
 from glyphtf.corpus import Corpus
 from glyphtf.errors import InputError
 from glyphtf.labels import LabelSet, as_rows
-from glyphtf.text import STRINGS, as_strings
+from glyphtf.text import STRINGS, as_bytes, as_strings
 from glyphtf.training import pipelines
 from glyphtf.training.pipelines import Columns
+from glyphtf.training.privacy import without_secrets
+
+MOST_CHARACTERS_IN_MEMORY = 10_000_000
 
 _VALIDATION_SHARE = 0.1
 _CHUNK_BYTES = 32_000
@@ -33,31 +37,65 @@ class Split:
     label_set: LabelSet
     examples: int
     sample_weight: Any = None
-    _added: Columns = ((), ())
+    made_up: Columns = ((), ())
 
     @staticmethod
     def of(
-        texts: Any, labels: Any, valid: Any, sample_weight: Any, seed: int, base: LabelSet | None
+        texts: Any, labels: Any, valid: Any, sample_weight: Any, base: LabelSet | None
     ) -> "Split":
-        texts, labels = as_strings(texts).numpy(), as_rows(labels)
+        """Without `valid`, nothing is held out yet."""
+        texts, labels = [text.decode(errors="replace") for text in as_bytes(texts)], as_rows(labels)
         pipelines.check_lengths(texts, labels, sample_weight)
+        if sample_weight is not None:
+            sample_weight = np.asarray(sample_weight, "float32")
+            if not (
+                np.isfinite(sample_weight).all()
+                and sample_weight.min() >= 0
+                and sample_weight.any()
+            ):
+                raise InputError("Sample weights must be 0 or more, and not all 0.")
         label_set = LabelSet.from_rows(labels, base)
-        if valid is None:
-            kept, valid = pipelines.hold_out(
-                (texts, labels, sample_weight), _VALIDATION_SHARE, seed
-            )
-            texts, labels, sample_weight = kept
-        return Split(
-            texts, labels, _checked(valid, label_set), label_set, len(labels), sample_weight
+        valid = _checked(valid or ([], []), label_set)
+        return Split(without_secrets(texts), labels, valid, label_set, len(labels), sample_weight)
+
+    @staticmethod
+    def of_shards(shards: Iterable[Any], valid: Any, seed: int, base: LabelSet | None) -> "Split":
+        """In memory if they are small enough, and otherwise streamed."""
+        shards, read, size = map(_checked_shard, shards), [], 0
+        while size <= MOST_CHARACTERS_IN_MEMORY:
+            if (shard := next(shards, None)) is None:
+                texts = [text for shard in read for text in shard.texts]
+                return Split.of(
+                    texts, [row for shard in read for row in shard.labels], valid, None, base
+                )
+            read.append(shard)
+            size += sum(map(len, shard.texts))
+        del shard
+        # Each is let go once it has been copied.
+        return StreamedSplit(
+            chain((read.pop(0) for _ in range(len(read))), shards), valid, seed, base
         )
+
+    @property
+    def is_small(self) -> bool:
+        """Whether all of it can be held as matrices."""
+        return sum(map(len, self.texts)) <= MOST_CHARACTERS_IN_MEMORY
+
+    def hold_out(self, seed: int) -> None:
+        """Set a tenth aside as the validation texts."""
+        columns = self.texts, self.labels, self.sample_weight
+        (self.texts, self.labels, self.sample_weight), held = pipelines.hold_out(
+            columns, _VALIDATION_SHARE, seed
+        )
+        self.valid, self.examples = _checked(held, self.label_set), len(self.labels)
 
     def add(self, texts: list[str], labels: list[Any]) -> None:
         """Train on these rows too, but count nothing from them."""
-        self._added = texts, labels
+        self.made_up = texts, labels
         self.examples += len(texts)
 
     def fit_arguments(self, batch_size: int) -> dict[str, Any]:
-        (texts, labels), weights = self._added, self.sample_weight
+        (texts, labels), weights = self.made_up, self.sample_weight
         if weights is not None:
             weights = np.pad(weights, (0, len(texts)), "mean")
         return {"x": [*self.texts, *texts], "y": [*self.labels, *labels], "sample_weight": weights}
@@ -76,8 +114,6 @@ class StreamedSplit(Split):
         self._random = np.random.default_rng(seed)
         kinds: dict[Any, Any] = {}
         for shard in shards:
-            if not isinstance(shard, Corpus):
-                raise InputError("Labels are missing. Pass texts and labels, or corpora.")
             rows = as_rows(shard.labels)
             self._append(list(shard.texts), rows)
             kinds |= {tuple(row) if isinstance(row, list) else row: row for row in rows}
@@ -87,6 +123,13 @@ class StreamedSplit(Split):
         texts, labels = self._read(self._chunks[:_SAMPLE_CHUNKS])
         examples = sum(rows for _, rows in self._chunks)
         super().__init__(texts, labels, _checked(valid, label_set), label_set, examples)
+
+    @property
+    def is_small(self) -> bool:
+        return False
+
+    def hold_out(self, seed: int) -> None:
+        """That was done as the shards were read."""
 
     def add(self, texts: list[str], labels: list[Any]) -> None:
         self._append(texts, labels)
@@ -127,9 +170,20 @@ class StreamedSplit(Split):
         block = self._read(self._chunks[:_SHUFFLED_CHUNKS])
         del self._chunks[:_SHUFFLED_CHUNKS]
         kept, held = pipelines.hold_out(block, _VALIDATION_SHARE, int(self._random.integers(2**31)))
+        self._drop_repeats_of(set(pipelines.repeat_keys(held[0])))
         self._append(*kept)
         self._random.shuffle(self._chunks)
         return held
+
+    def _drop_repeats_of(self, keys: set[str]) -> None:
+        chunks, self._chunks = self._chunks, []
+        for chunk in chunks:
+            texts, labels = self._read([chunk])
+            is_new = [key not in keys for key in pipelines.repeat_keys(texts)]
+            if all(is_new):
+                self._chunks.append(chunk)
+            elif any(is_new):
+                self._write(list(compress(texts, is_new)), list(compress(labels, is_new)))
 
     def _blocks(self) -> Iterator[pipelines.Targeted]:
         """Many batches at a time, since each call into Python holds up the training step."""
@@ -141,6 +195,12 @@ class StreamedSplit(Split):
                 rows = order[first : first + _BLOCK_ROWS]
                 targets = self.label_set.encode([labels[row] for row in rows])
                 yield pipelines.Targeted(as_strings([texts[row] for row in rows]), targets)
+
+
+def _checked_shard(shard: Any) -> Corpus:
+    if not isinstance(shard, Corpus):
+        raise InputError("Labels are missing. Pass texts and labels, or corpora.")
+    return shard
 
 
 def _checked(valid: Any, label_set: LabelSet) -> Columns:

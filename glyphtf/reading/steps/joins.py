@@ -4,7 +4,7 @@ import numpy as np
 import tensorflow as tf
 
 from glyphtf.graph import vectors
-from glyphtf.graph.tables import key_table
+from glyphtf.graph.tables import KeyTable
 from glyphtf.reading.steps.base import (
     DROPPED,
     Changes,
@@ -21,7 +21,7 @@ class Join:
 
     def __init__(self, knowledge: Knowledge):
         keys = knowledge.arrays.join_keys.astype("int64")
-        self._entries = key_table(keys, np.arange(len(keys), dtype="int32"), default=-1)
+        self._entries = KeyTable(keys, np.arange(len(keys), dtype="int32"), default=-1)
 
     def __call__(self, knowledge: Knowledge, symbols: tf.Tensor) -> Changes:
         wide = tf.cast(symbols, tf.int64)

@@ -7,7 +7,7 @@ import numpy as np
 import tensorflow as tf
 
 from glyphtf.graph import vectors
-from glyphtf.graph.tables import constant, key_table
+from glyphtf.graph.tables import KeyTable, constant
 from glyphtf.reading.steps.base import DROPPED, Changes, Knowledge, around, probability, supported
 
 LETTER_BASE = 27
@@ -18,7 +18,7 @@ _VOWELS = "aeiouv"
 class Syllables:
     def __init__(self, knowledge: Knowledge):
         keys = knowledge.arrays.syllable_keys.astype("int64")
-        self._entries = key_table(keys, np.arange(len(keys), dtype="int32"), default=-1)
+        self._entries = KeyTable(keys, np.arange(len(keys), dtype="int32"), default=-1)
         self._begins = constant(_syllable_beginnings().ravel())
         # Any letter past the longest syllable makes a key that no syllable has.
         self._place_values = constant(LETTER_BASE ** np.arange(_LONGEST + 1))
@@ -40,7 +40,7 @@ class Syllables:
         is_broken = tf.cast(entries < 0, tf.float32)
         broken_in_word = tf.math.unsorted_segment_sum(is_broken, words, tf.size(starts))
         odds = knowledge.look_up("syllable_odds", tf.maximum(entries, 0)) * (1 - is_broken)
-        odds *= knowledge.settings.broken_word_penalty ** tf.gather(broken_in_word, words)
+        odds *= tf.where(tf.gather(broken_in_word, words) > 0, knowledge.settings.broken_word_penalty, 1.0)
         odds = supported(knowledge, symbols, starts, odds, knowledge.settings.lone_syllable_prior)
 
         # The syllables' symbols follow the characters'.
@@ -57,4 +57,5 @@ def _syllable_beginnings() -> np.ndarray:
     begins_digraph = np.isin(letter, list("zcs")) & (after == "h")
     ends_digraph = np.isin(before, list("zcs")) & (letter == "h")
     is_onset = ~np.isin(letter, list(_VOWELS)) & np.isin(after, list(_VOWELS))
-    return (before == " ") | begins_digraph | (is_onset & ~ends_digraph)
+    cannot_be_final = ~np.isin(letter, list(_VOWELS + "ngr"))
+    return (before == " ") | begins_digraph | ((is_onset | cannot_be_final) & ~ends_digraph)

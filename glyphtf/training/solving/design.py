@@ -9,7 +9,6 @@ from scipy import sparse
 
 from glyphtf.features import counting
 from glyphtf.features.ngrams import NGramFeatures
-from glyphtf.features.vocabulary import Vocabulary
 from glyphtf.graph import vectors
 from glyphtf.text import as_strings, code_points
 
@@ -58,14 +57,17 @@ class Design:
     def take(self, rows: np.ndarray) -> Self:
         return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
 
-    def joined(self, other: Self) -> Self:
+    def joined(self, other: "Design") -> "Design":
         """With the other's texts after these, as texts of their own."""
-        other = replace(other, groups=other.groups + self.groups.max() + 1)
-        pairs = ([getattr(part, field.name) for part in (self, other)] for field in fields(self))
-        return type(self)(
+        return Design.stacked([self, replace(other, groups=other.groups + self.groups.max() + 1)])
+
+    @staticmethod
+    def stacked(parts: "list[Design]") -> "Design":
+        columns = ([getattr(part, field.name) for part in parts] for field in fields(Design))
+        return Design(
             *(
-                sparse.vstack(p, format="csr") if sparse.issparse(p[0]) else np.concatenate(p)
-                for p in pairs
+                sparse.vstack(c, "csr") if sparse.issparse(c[0]) else np.concatenate(c)
+                for c in columns
             )
         )
 
@@ -102,12 +104,6 @@ class Design:
         return replace(
             self, ngrams=ngrams, meaning=self.meaning * growth[:, None].astype("float32")
         )
-
-
-def learnable(vocabulary: Vocabulary, counts: sparse.csr_array) -> np.ndarray:
-    """By id, whether an n-gram may get weights from texts with these `Design.text_counts`."""
-    text_counts = np.round(counts.sum(axis=1))[1:]
-    return np.pad(counting.may_be_kept(vocabulary.views, vocabulary.keys, text_counts), (1, 0))
 
 
 def _columns(features: NGramFeatures, points: tf.RaggedTensor) -> tuple[Any, ...]:

@@ -1,10 +1,11 @@
-"""Few labels: every n-gram has a weight for each, and every text a score for each."""
+"""Up to a few hundred labels: every n-gram gets a weight for each, and every text a score."""
 
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
-from glyphtf.architectures.linear_weights import LinearWeights
+from glyphtf.architectures.linear_weights import LinearWeights, strongest
 from glyphtf.training.hinge import MARGIN
 from glyphtf.training.solving.newton import newton_steps
 from glyphtf.training.solving.problem import Problem, Strengths, logits
@@ -15,33 +16,37 @@ class FullTable(Problem):
 
     def __init__(self, *arguments: Any):
         super().__init__(*arguments)
-        self._ngrams = self.design.ngrams[:, np.flatnonzero(self.columns)]
         self._signs = np.where(self.design.has_label.toarray(), 1, -1).astype("float32")
-        self._offsets = logits(self.design, self.start, None) / np.float32(MARGIN)
+        self._offsets = logits(self.design, self.start) / np.float32(MARGIN)
         # Of two labels that exclude each other, the second's weights are minus the first's.
         self._is_mirrored = self._signs.shape[1] == 2 and not self._signs.sum(axis=1).any()
         if self._is_mirrored:
             self._signs = self._signs[:, :1]
             self._offsets = (self._offsets[:, :1] - self._offsets[:, 1:]) / 2
-        self._head = slice(self._ngrams.shape[1], -1)
-        size = self._ngrams.shape[1] + self.unit_meaning.shape[1] + 1
+        self._head = slice(len(self.columns), -1)
+        size = len(self.columns) + self.unit_meaning.shape[1] + 1
         self._weights = np.zeros((size, self._signs.shape[1]), "float32")
+        self._meaning_scale = 1.0
+        # Going through the n-grams in order reads the large table once, and hops in the small one.
+        self._by_ngram = self.ngrams.tocsc()
 
     def improve(self, strengths: Strengths, steps: int) -> None:
-        self._rescale_head(self._weights[self._head], strengths)
+        scale = float(np.sqrt(strengths.meaning))
+        self._weights[self._head] *= self._meaning_scale / scale  # keeps the scores as they are
+        self._meaning_scale = scale
         costs = strengths.cost * self.design.row_weights[:, None]
         self._weights = newton_steps(self, self._signs, self._offsets, costs, self._weights, steps)
 
     def weights(self) -> LinearWeights:
         weights = np.hstack([self._weights, -self._weights]) if self._is_mirrored else self._weights
-        table = np.zeros_like(self.start.table)
-        table[self.columns] = weights[: self._head.start]
-        return self._changed(table, weights[self._head], weights[-1])
+        rows = weights[: self._head.start]
+        rows = strongest(rows) if sparse.issparse(self.start.table) else rows
+        return self._changed(rows, self._meaning_scale * weights[self._head], weights[-1])
 
     def scores(self, weights: np.ndarray) -> np.ndarray:
-        from_meaning = self.unit_meaning @ (self.meaning_scale * weights[self._head])
-        return self._ngrams @ weights[: self._head.start] + from_meaning + weights[-1]
+        from_meaning = self.unit_meaning @ (self._meaning_scale * weights[self._head])
+        return self._by_ngram @ weights[: self._head.start] + from_meaning + weights[-1]
 
     def transposed(self, scores: np.ndarray) -> np.ndarray:
-        head = self.meaning_scale * (self.unit_meaning.T @ scores)
-        return np.vstack([self._ngrams.T @ scores, head, scores.sum(axis=0)])
+        head = self._meaning_scale * (self.unit_meaning.T @ scores)
+        return np.vstack([self._by_ngram.T @ scores, head, scores.sum(axis=0)])

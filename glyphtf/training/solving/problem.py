@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from glyphtf.architectures.linear_weights import LinearWeights
-from glyphtf.features.ngram_tables import Support
 from glyphtf.training.hinge import MARGIN
 from glyphtf.training.solving.design import Design
 
@@ -22,21 +22,19 @@ class Strengths(NamedTuple):
 class Problem:
     """Weights that fit some texts, as a change to those that a model starts with.
 
-    Inside, scores are in units of the margin, and the meaning is centred and scaled.
+    Inside, scores are in units of the margin, and the meaning is centred and of unit length.
 
     Args:
-        columns: By id, whether an n-gram's weights may change.
+        columns: The ids of the n-grams whose weights may change, in order.
     """
 
-    def __init__(
-        self, design: Design, start: LinearWeights, support: Support | None, columns: np.ndarray
-    ):
-        self.design, self.start, self.support, self.columns = design, start, support, columns
+    def __init__(self, design: Design, start: LinearWeights, columns: np.ndarray):
+        self.design, self.start, self.columns = design, start, columns
+        self.ngrams = design.ngrams[:, columns]
         self.centre = design.meaning.mean(axis=0)
         centred = design.meaning - self.centre
-        self.spread = float(np.sqrt(np.square(centred).sum(axis=1).mean())) or 1.0
+        self.spread = float(np.sqrt(np.square(centred).sum(axis=1).mean())) + 1e-6
         self.unit_meaning = centred / np.float32(self.spread)
-        self.meaning_scale = 1.0
 
     def improve(self, strengths: Strengths, steps: int) -> None:
         """Take some steps of Newton's method, from where the last call left off."""
@@ -45,28 +43,25 @@ class Problem:
     def weights(self) -> LinearWeights:
         raise NotImplementedError
 
-    def _rescale_head(self, head: np.ndarray, strengths: Strengths) -> None:
-        """Keep the scores as they are, although the meaning is scaled anew."""
-        scale = float(np.sqrt(strengths.meaning))
-        head *= self.meaning_scale / scale
-        self.meaning_scale = scale
-
-    def _changed(self, table: np.ndarray, head: np.ndarray, bias: np.ndarray) -> LinearWeights:
-        head = head * (self.meaning_scale / self.spread)
-        start = self.start
+    def _changed(
+        self, rows: np.ndarray | sparse.csr_array, head: np.ndarray, bias: np.ndarray
+    ) -> LinearWeights:
+        """The starting weights plus a change, whose `rows` are those of `columns`."""
+        start, head = self.start, head / np.float32(self.spread)
+        count = len(self.columns)
+        cells = np.full(count, MARGIN, "float32"), (self.columns, np.arange(count))
+        to_ids = sparse.csr_array(cells, (start.table.shape[0], count))
         return LinearWeights(
-            start.table + MARGIN * table,
+            start.table + to_ids @ rows,
             start.bias + MARGIN * (bias - self.centre @ head),
             start.head + MARGIN * head,
         )
 
 
-def logits(design: Design, weights: LinearWeights, support: Support | None) -> np.ndarray:
+def logits(design: Design, weights: LinearWeights) -> np.ndarray:
     """[texts, labels]."""
-    if support:
-        from_ngrams = (design.ngrams @ weights.by_ngram(support)).toarray()
-    else:
-        from_ngrams = design.ngrams @ weights.table
-    from_ngrams += design.meaning @ weights.head
-    from_ngrams += weights.bias
-    return from_ngrams
+    from_ngrams = design.ngrams @ weights.table
+    result = from_ngrams.toarray() if sparse.issparse(from_ngrams) else from_ngrams
+    result += design.meaning @ weights.head
+    result += weights.bias
+    return result

@@ -1,7 +1,8 @@
-"""Many labels: an n-gram has weights for a few, and a text is scored on a shortlist.
+"""Thousands of labels: an n-gram gets weights for a few, and a text is scored on a shortlist.
 
 A label that a text already scores far below adds nothing to the loss. So only its own labels and
-its closest rivals are listed, and time and memory follow the texts, not texts times labels.
+its closest rivals are listed, and time and memory follow the texts, not texts times labels. The
+meaning bears on every label, so its head is fitted apart, by least squares.
 """
 
 from typing import Any
@@ -9,143 +10,105 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from glyphtf.architectures.linear_weights import LinearWeights
+from glyphtf.architectures.linear_weights import LinearWeights, strongest
+from glyphtf.cells import largest_of_each_row
 from glyphtf.training.hinge import MARGIN
 from glyphtf.training.solving.newton import newton_steps
-from glyphtf.training.solving.problem import Problem, Strengths, logits
+from glyphtf.training.solving.problem import Problem, Strengths
 
-_NEW_RIVALS = 8  # a text, each time that they are looked for
+_NEW_RIVALS = 8  # of a text, each time that they are looked for
 _STEPS_BETWEEN_SEARCHES = 2
-_SCORES_AT_ONCE, _ROWS_AT_ONCE = 5_000_000, 512
+_ROWS_AT_ONCE = 512
+_RIDGE, _HEAD_GAIN = 10.0, 5.0  # chosen by accuracy on validation data with 119 labels
 
 
 class SparseTable(Problem):
-    """Its weights are one column: the table's entries, then each label's head, then the biases."""
+    """Its weights are one column, with an entry for each cell of `_support`."""
 
     def __init__(self, *arguments: Any):
         super().__init__(*arguments)
-        assert self.support
-        self._label_count, dimensions = len(self.start.bias), self.unit_meaning.shape[1]
-        self._head = slice(len(self.start.table), -self._label_count)
-        size = len(self.start.table) + self._label_count * (dimensions + 1)
-        self._weights = np.zeros((size, 1), "float32")
-        self._ngrams = sparse.csr_array(self.design.ngrams.multiply(self.columns))
-        self._ngrams.eliminate_zeros()
+        has_label = self.design.has_label.astype("float32")
         self._listed = self.design.has_label
+        # The labels whose centroids have most of each n-gram, which also make the first guess.
+        sizes = np.maximum(has_label.sum(axis=0), 1)
+        self._support = strongest(sparse.csr_array((self.ngrams.T @ has_label).multiply(1 / sizes)))
+        self._weights = np.zeros((self._support.nnz, 1), "float32")
 
-        # The support was chosen on all texts. These may use only what they show themselves.
-        ids = np.repeat(np.arange(len(self.columns)), np.diff(self.support.starts))
-        self._counts = np.zeros(len(self.start.table), "float32")
-        if len(ids):
-            self._counts[:] = self.design.text_counts()[ids, self.support.labels]
+        meaning = self.unit_meaning
+        gram = meaning.T @ meaning + _RIDGE * np.eye(meaning.shape[1], dtype="float32")
+        self._unit_head = np.linalg.solve(gram, (has_label.T @ meaning).T)
+        self._head_gain = 0.0
 
     def improve(self, strengths: Strengths, steps: int) -> None:
-        self._rescale_head(self._weights[self._head], strengths)
+        self._head_gain = _HEAD_GAIN * strengths.meaning
         for _ in range(-(-steps // _STEPS_BETWEEN_SEARCHES)):
             self._list_rivals()
-            costs = strengths.cost * self.design.row_weights[self._rows, None]
-            problem = self._signs, self._offsets, costs
+            rows, labels = self._listed.nonzero()
+            signs = np.where(self.design.has_label[rows, labels], 1, -1).astype("float32")
+            offsets = self._starting_scores(rows, labels)
+            costs = strengths.cost * self.design.row_weights[rows]
+            problem = signs[:, None], offsets[:, None], costs[:, None]
             self._weights = newton_steps(self, *problem, self._weights, _STEPS_BETWEEN_SEARCHES)
 
     def weights(self) -> LinearWeights:
-        table, head, bias = self._parts(self._weights)
-        return self._changed(table, head.T, bias)
+        return self._changed(
+            self._table(), self._head_gain * self._unit_head, np.zeros_like(self.start.bias)
+        )
 
     def scores(self, weights: np.ndarray) -> np.ndarray:
-        table, head, bias = self._parts(weights)
-        return self._entries @ table + self._dense_scores(
-            self.unit_meaning, self.meaning_scale * head, bias
-        )
+        return self._entries @ weights
 
     def transposed(self, scores: np.ndarray) -> np.ndarray:
-        by_text = sparse.csr_array(
-            (scores[:, 0], self._labels, self._listed.indptr), self._listed.shape
+        return self._entries.T @ scores
+
+    def _table(self) -> sparse.csr_array:
+        support = self._support
+        return sparse.csr_array(
+            (self._weights[:, 0], support.indices, support.indptr), support.shape
         )
-        head = self.meaning_scale * (by_text.T @ self.unit_meaning)
-        parts = self._entries.T @ scores, head, by_text.sum(axis=0)
-        return np.concatenate([part.ravel() for part in parts])[:, None]
 
-    def _parts(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        head = weights[self._head].reshape(self._label_count, -1)
-        return weights[: self._head.start], head, weights[self._head.stop :, 0]
-
-    def _dense_scores(self, meaning: np.ndarray, head: np.ndarray, bias: np.ndarray) -> np.ndarray:
-        """For each listed pair. `head` has a row for each label."""
-        if self._label_count * len(meaning) < 20 * len(self._rows):
-            return (meaning @ head.T + bias)[self._rows, self._labels][:, None]
-        parts = (slice(start, start + 4096) for start in range(0, len(self._rows), 4096))
-        scores = [
-            np.einsum("ij,ij->i", meaning[self._rows[p]], head[self._labels[p]]) for p in parts
+    def _parts(self) -> list[slice]:
+        return [
+            slice(start, start + _ROWS_AT_ONCE)
+            for start in range(0, len(self.design), _ROWS_AT_ONCE)
         ]
-        return (np.concatenate(scores) + bias[self._labels])[:, None]
 
     def _list_rivals(self) -> None:
         """Add each text's highest-scoring labels to its list."""
-        weights = self.weights() if self._weights.any() else self._first_guess()
-        at_once = max(1, _SCORES_AT_ONCE // self._label_count)
+        table = self._table() if self._weights.any() else self._support
         rivals = []
-        for start in range(0, len(self.design), at_once):
-            rows = np.arange(start, min(start + at_once, len(self.design)))
-            scores = logits(self.design.take(rows), weights, self.support)
-            scores[self._listed[rows].nonzero()] = -np.inf
-            rivals.append(_highest(scores))
+        for rows in self._parts():
+            scores = (
+                self.ngrams[rows] @ table + self.design.ngrams[rows] @ self.start.table / MARGIN
+            )
+            unlisted = sparse.csr_array(scores - scores.multiply(self._listed[rows]))
+            rivals.append(
+                largest_of_each_row(unlisted.multiply(unlisted > 0), _NEW_RIVALS).astype(bool)
+            )
         self._listed = sparse.csr_array(self._listed + sparse.vstack(rivals))
         self._listed.sort_indices()
+        self._entries = sparse.vstack(list(map(self._listed_entries, self._parts())), "csr")
 
-        self._rows, self._labels = self._listed.nonzero()
-        has_label = self.design.has_label[self._rows, self._labels]
-        self._signs = np.where(has_label, 1, -1).astype("float32")[:, None]
-        self._entries = sparse.vstack(
-            [self._listed_entries(start) for start in range(0, len(self.design), _ROWS_AT_ONCE)],
-            "csr",
-        )
-        start = self.start
-        offsets = self._entries @ start.table + self._dense_scores(
-            self.design.meaning, start.head.T, start.bias
-        )
-        self._offsets = offsets / np.float32(MARGIN)
+    def _starting_scores(self, rows: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        from_ngrams = [
+            (self.design.ngrams[part] @ self.start.table)[self._listed[part].nonzero()]
+            for part in self._parts()
+            if self._listed[part].nnz
+        ]
+        return (np.concatenate(from_ngrams) + self.start.bias[labels]) / np.float32(MARGIN)
 
-    def _first_guess(self) -> LinearWeights:
-        """Each label's centroid, roughly."""
-        sizes = np.maximum(self.design.has_label.sum(axis=0), 1)
-        assert self.support
-        table = np.zeros_like(self.start.table)
-        table[: len(self.support.labels), 0] = (
-            self._counts[: len(self.support.labels)] / sizes[self.support.labels]
-        )
-        return LinearWeights(self.start.table + table, self.start.bias, self.start.head)
-
-    def _listed_entries(self, first_row: int) -> sparse.csr_array:
-        """[listed pairs, table entries] for some texts: what each weight adds to each score."""
-        assert self.support
-        rows = slice(first_row, first_row + _ROWS_AT_ONCE)
-        ngrams, listed = self._ngrams[rows].tocoo(), self._listed[rows]
+    def _listed_entries(self, rows: slice) -> sparse.csr_array:
+        """[listed pairs, weights] for some texts: what each weight adds to each score."""
+        ngrams, listed, support = self.ngrams[rows].tocoo(), self._listed[rows], self._support
         pair_numbers = np.full(listed.shape, -1, "int32")
         pair_numbers[listed.nonzero()] = np.arange(listed.nnz)
 
-        starts, sizes = self.support.starts[ngrams.col], np.diff(self.support.starts)[ngrams.col]
+        # Each n-gram of a text, once for each label that it has a weight for.
+        sizes = np.diff(support.indptr)[ngrams.col]
         sources = np.repeat(np.arange(ngrams.nnz, dtype="int32"), sizes)
-        entries = np.arange(len(sources), dtype="int32") + np.repeat(
-            starts - (sizes.cumsum(dtype="int32") - sizes), sizes
-        )
-        pairs = pair_numbers[ngrams.row[sources], self.support.labels[entries]]
+        first_entries = support.indptr[ngrams.col] - (sizes.cumsum() - sizes)
+        entries = np.arange(len(sources)) + first_entries[sources]
+        pairs = pair_numbers[ngrams.row[sources], support.indices[entries]]
         kept = np.flatnonzero(pairs >= 0)
-        kept = kept[(self._counts[entries[kept]] > 0) | (self.start.table[entries[kept], 0] != 0)]
-        cells = pairs[kept], entries[kept]
-        return sparse.csr_array(
-            (ngrams.data[sources[kept]], cells), (listed.nnz, len(self.start.table))
-        )
-
-
-def _highest(scores: np.ndarray) -> sparse.csr_array:
-    """For each row, flags for a few of its highest scores, found without sorting them all."""
-    groups = min(_NEW_RIVALS * 8, scores.shape[1])
-    # The best of each of many groups of labels; two good ones in a group meet in a later search.
-    padded = np.pad(scores, [(0, 0), (0, -scores.shape[1] % groups)], constant_values=-np.inf)
-    grouped = padded.reshape(len(scores), groups, -1)
-    places = grouped.argmax(axis=2)
-    best = np.take_along_axis(grouped, places[:, :, None], 2)[:, :, 0]
-    chosen = np.argsort(-best, axis=1)[:, :_NEW_RIVALS]
-    columns = chosen * grouped.shape[2] + np.take_along_axis(places, chosen, 1)
-    rows, ranks = np.nonzero(np.take_along_axis(best, chosen, 1) > -np.inf)
-    return sparse.csr_array((np.ones(len(rows), bool), (rows, columns[rows, ranks])), scores.shape)
+        cells = pairs[kept], entries[kept].astype("int32")
+        return sparse.csr_array((ngrams.data[sources[kept]], cells), (listed.nnz, support.nnz))

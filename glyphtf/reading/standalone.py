@@ -1,0 +1,42 @@
+"""Restoring text without a model, from the shipped tables alone."""
+
+from collections.abc import Iterable
+from functools import cache
+
+from glyphtf.glyphs import face_for
+from glyphtf.reading.building import build_tables
+from glyphtf.reading.changes import Restored
+from glyphtf.reading.pipeline import Pipeline, padding_rule
+from glyphtf.reading.restoring import Restorer
+from glyphtf.text import as_bytes
+
+# By `face_for`. A text without kana may yet be Japanese, so the Chinese reader knows its words too.
+_LANGUAGES = {"JP": (("ja", 1.0),), "KR": (("ko", 1.0),)}
+_CHINESE = (("zh", 0.95), ("ja", 0.05))
+_SAMPLE = 2000  # characters, which tell a text's language
+
+
+def restore(texts: Iterable[str]) -> list[str]:
+    """Each text as it was probably meant. What needs no mending stays as it was typed.
+
+    Example:
+        restore(["加★微★信★领★红★包"])  # ["加微信领红包"]
+    """
+    return [restored.text for restored in restore_with_changes(texts)]
+
+
+def restore_with_changes(texts: Iterable[str]) -> list[Restored]:
+    """`restore`, with the spans that changed and how sure that is."""
+    texts = [text.decode(errors="replace") for text in as_bytes(texts)]
+    rows: dict[tuple[tuple[str, float], ...], list[int]] = {}
+    for row, text in enumerate(texts):
+        rows.setdefault(_LANGUAGES.get(face_for(text[:_SAMPLE]), _CHINESE), []).append(row)
+    restored: dict[int, Restored] = {}
+    for languages, own in rows.items():
+        restored.update(zip(own, _restorer(languages)([texts[row] for row in own]), strict=True))
+    return [restored[row] for row in range(len(texts))]
+
+
+@cache
+def _restorer(languages: tuple[tuple[str, float], ...]) -> Restorer:
+    return Restorer(Pipeline(padding_rule(), tables=build_tables(dict(languages))))

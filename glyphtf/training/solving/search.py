@@ -1,0 +1,156 @@
+"""Choosing the settings by cross-validation."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+from scipy.special import log_expit, logsumexp
+
+from glyphtf.architectures.linear_weights import LinearWeights
+from glyphtf.features import counting
+from glyphtf.features.ngram_tables import LENGTH_SHARE
+from glyphtf.features.vocabulary import Vocabulary
+from glyphtf.training.solving.design import Design
+from glyphtf.training.solving.full_table import FullTable
+from glyphtf.training.solving.problem import Problem, Strengths, logits
+from glyphtf.training.solving.sparse_table import SparseTable
+
+FIRST_STEPS, _LATER_STEPS = 4, 2
+# The usual best on validation data comes first. Each of the others is near the one before it.
+CANDIDATES = (
+    Strengths(1.5, 0.2),
+    Strengths(0.4, 0.2),
+    Strengths(0.4, 0.6),
+    Strengths(1.5, 0.6),
+    Strengths(5.0, 0.2),
+    Strengths(5.0, 0.04),
+    Strengths(1.5, 0.04),
+)
+# Another candidate must raise the held-out log-likelihood by this much, or it may be chance.
+_CLEAR_GAIN = 1.5
+
+_MOST_FULL_LABELS, _MOST_FULL_WEIGHTS = 256, 30_000_000
+_FOLDS, _FOLDS_OF_A_LARGE_CORPUS, _LARGE_CORPUS = 5, 10, 10_000
+_ENOUGH_HELD_OUT, _MOST_HELD_OUT_SCORES = 3000, 10_000_000
+# Multiplications in one product, summed over the fits of a search. This is about ten seconds.
+_BUDGET = 400_000_000
+
+
+class Fold(NamedTuple):
+    training: Design
+    held_out: Design
+
+
+class Choice(NamedTuple):
+    strengths: Strengths
+    held_out: Design
+    logits: np.ndarray
+
+
+@dataclass
+class Solver:
+    """Poses problems for one model."""
+
+    vocabulary: Vocabulary
+    start: LinearWeights
+    is_multi_label: bool
+
+    def problem(self, design: Design) -> Problem:
+        text_counts = np.round(design.text_counts().sum(axis=1))[1:]
+        may_be_kept = counting.may_be_kept(self.vocabulary.views, self.vocabulary.keys, text_counts)
+        columns, labels = 1 + np.flatnonzero(may_be_kept), len(self.start.bias)
+        if labels > _MOST_FULL_LABELS:
+            return SparseTable(design, self.start, columns)
+        commonest = np.argsort(-text_counts[columns - 1], kind="stable")
+        return FullTable(
+            design, self.start, np.sort(columns[commonest[: _MOST_FULL_WEIGHTS // labels]])
+        )
+
+    def folds(self, design: Design, always_trained: Design | None, seed: int) -> Iterator[Fold]:
+        """As many as it takes to hold out a few thousand texts, and as there is time for."""
+        count = _FOLDS if len(design) < _LARGE_CORPUS else _FOLDS_OF_A_LARGE_CORPUS
+        numbers, held = _fold_numbers(design, count, seed), 0
+        affordable = max(1, _BUDGET // (self._work(design) * len(CANDIDATES)))
+        for number in np.unique(numbers[numbers >= 0])[:affordable]:
+            rows = np.flatnonzero(numbers == number)
+            rows = np.random.default_rng(seed).permutation(rows)[
+                : _MOST_HELD_OUT_SCORES // len(self.start.bias)
+            ]
+            training = design.take(np.flatnonzero(~np.isin(design.groups, design.groups[rows])))
+            training = training.joined(always_trained) if always_trained else training
+            yield self._without_hindsight(training, design.take(rows))
+            if (held := held + len(rows)) >= _ENOUGH_HELD_OUT:
+                return
+
+    def choose(self, folds: Sequence[Fold], may_search: bool = True) -> Choice:
+        """The settings that predict the held-out texts best, and those predictions."""
+        count = max(1, _BUDGET // (self._work(folds[0].training) * len(folds))) if may_search else 1
+        candidates = CANDIDATES[:count]
+        predicted: list[list[np.ndarray]] = [[] for _ in candidates]
+        for fold in folds:
+            problem = self.problem(fold.training)
+            for number, strengths in enumerate(candidates):
+                problem.improve(strengths, _LATER_STEPS if number else FIRST_STEPS)
+                predicted[number].append(logits(fold.held_out, problem.weights()))
+        held_out = Design.stacked([fold.held_out for fold in folds])
+        joined = list(map(np.concatenate, predicted))
+        if len(candidates) == 1:
+            return Choice(candidates[0], held_out, joined[0])
+        fits = np.array([self._log_likelihood(own, held_out) for own in joined])
+        fits[0] += _CLEAR_GAIN
+        best = int(np.argmax(fits))
+        return Choice(candidates[best], held_out, joined[best])
+
+    def _work(self, design: Design) -> int:
+        labels = len(self.start.bias)
+        return (design.ngrams.nnz + 10 * len(design)) * min(
+            labels if labels > 2 else 1, _MOST_FULL_LABELS
+        )
+
+    def _without_hindsight(self, training: Design, held_out: Design) -> Fold:
+        """Weigh the n-grams as if the model had been built from the training texts alone."""
+        counts = training.text_counts()[1:]
+        labels = training.labels[np.unique(training.groups, return_index=True)[1]]
+        vocabulary = self.vocabulary
+        is_kept = counting.may_be_kept(
+            vocabulary.views, vocabulary.keys, np.round(counts.sum(axis=1))
+        )
+        scales = (
+            counting.importance(counts, labels) * is_kept / np.maximum(vocabulary.importance, 1e-9)
+        )
+        # What a model had learned before it was fine-tuned owes nothing to these texts.
+        scales = np.where(self.start.has_weights(), 1, np.pad(scales, (1, 0))).astype("float32")
+        length_share = LENGTH_SHARE / (1 + LENGTH_SHARE)
+        return Fold(
+            training.rescaled(scales, length_share), held_out.rescaled(scales, length_share)
+        )
+
+    def _log_likelihood(self, scores: np.ndarray, held_out: Design) -> float:
+        """At the best temperature. Unlike accuracy it is smooth, and it heeds rare labels."""
+        truth, weights = held_out.has_label.toarray(), held_out.row_weights
+
+        def loss(log_scale: float) -> float:
+            scaled = np.exp(log_scale) * scores
+            if self.is_multi_label:
+                return -weights @ log_expit(np.where(truth, scaled, -scaled)).sum(axis=1)
+            return weights @ (logsumexp(scaled, axis=1) - scaled[truth])
+
+        return -minimize_scalar(loss, bounds=(-3, 3), options={"xatol": 0.05}).fun
+
+
+def _fold_numbers(design: Design, count: int, seed: int) -> np.ndarray:
+    """Each row's fold, with each label spread evenly. Texts that read the same stay together.
+
+    A label's only text is never held out, and has −1.
+    """
+    _, firsts, groups = np.unique(design.groups, return_index=True, return_inverse=True)
+    labels = design.labels[firsts].astype(bool)
+    label_counts = labels.sum(axis=0)
+    # A text with several labels goes with the rarest of them.
+    rarest = np.asarray(labels.multiply(1 / np.maximum(label_counts, 1)).argmax(axis=1)).ravel()
+    order = np.lexsort((np.random.default_rng(seed).random(len(firsts)), rarest))
+    numbers = np.empty(len(firsts), int)
+    numbers[order] = np.arange(len(firsts)) % count
+    return np.where(label_counts[rarest] > 1, numbers, -1)[groups]

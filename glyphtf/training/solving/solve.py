@@ -1,0 +1,106 @@
+"""All of solving, for one model."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import keras
+import numpy as np
+
+from glyphtf.architectures.linear_weights import LinearWeights, parts_with
+from glyphtf.features import counting
+from glyphtf.features.ngrams import NGramFeatures
+from glyphtf.inference.interface import Classifier
+from glyphtf.models.head import FUSION
+from glyphtf.training import calibration
+from glyphtf.training.solving.design import Design
+from glyphtf.training.solving.problem import Strengths, logits
+from glyphtf.training.solving.search import CANDIDATES, FIRST_STEPS, Fold, Solver
+
+_FINAL_STEPS = FIRST_STEPS + 1
+
+
+class Rows(NamedTuple):
+    texts: Any
+    targets: np.ndarray
+    weights: np.ndarray
+
+
+class HeldOut(NamedTuple):
+    """Answers to texts that the model which gave them had not trained on."""
+
+    probabilities: np.ndarray
+    targets: np.ndarray
+
+
+class Solution:
+    """Chooses the settings, fits every row, and calibrates. The model itself is left as it is.
+
+    Args:
+        valid: Texts for the settings and the calibration. By default they are cross-validated.
+        made_up: More texts to train on, which are never held out.
+        recalibrates: If false, the usual settings are taken, and the model's calibration is kept.
+    """
+
+    features: NGramFeatures
+    network: keras.Model
+    held_out: HeldOut | None = None
+
+    def __init__(
+        self,
+        model: Classifier,
+        training: Rows,
+        valid: Rows | None,
+        made_up: Rows | None,
+        seed: int,
+        recalibrates: bool,
+    ):
+        assert isinstance(model.features, NGramFeatures)
+        self._model, self._features = model, model.features
+        start = LinearWeights.read(model.features, model.network)
+        self._solver = solver = Solver(model.features.tables.vocabulary, start, model.multi_label)
+        design, extra = self._design(training), self._design(made_up) if made_up else None
+        everything = design.joined(extra) if extra else design
+        self._folds = (
+            [Fold(everything, self._design(valid))]
+            if valid
+            else list(solver.folds(design, extra, seed))
+        )
+        choice = solver.choose(self._folds, recalibrates) if self._folds else None
+        self.strengths: Strengths = choice.strengths if choice else CANDIDATES[0]
+
+        problem = solver.problem(everything)
+        problem.improve(self.strengths, _FINAL_STEPS)
+        self.features, self.network = parts_with(problem.weights(), model.features, model.network)
+        if choice:
+            fusion, targets = self.network.get_layer(FUSION), self._targets(choice.held_out)
+            inputs = choice.logits[:, None], choice.held_out.trust
+            if recalibrates:
+                calibration.fit_scales(fusion, inputs, targets)
+            self.held_out = HeldOut(np.asarray(fusion.call(*inputs)), targets)
+
+    def curves(self) -> Iterator[tuple[HeldOut, HeldOut]]:
+        """After each step of one fold's fit, its answers to its training and its held-out texts."""
+        for fold in self._folds[:1]:
+            problem = self._solver.problem(fold.training)
+            shown = fold.training.take(
+                np.arange(len(fold.training))[:: len(fold.training) // len(fold.held_out) + 1]
+            )
+            for _ in range(_FINAL_STEPS):
+                problem.improve(self.strengths, 1)
+                yield (
+                    self._answers(shown, problem.weights()),
+                    self._answers(fold.held_out, problem.weights()),
+                )
+
+    def _answers(self, design: Design, weights: LinearWeights) -> HeldOut:
+        probabilities = self.network.get_layer(FUSION).call(
+            logits(design, weights)[:, None], design.trust
+        )
+        return HeldOut(np.asarray(probabilities), self._targets(design))
+
+    def _design(self, rows: Rows) -> Design:
+        labels = counting.label_shares(rows.targets, len(self._model.labels))
+        return Design.of(self._features, rows.texts, labels, rows.weights).without_repeats()
+
+    def _targets(self, design: Design) -> np.ndarray:
+        return design.has_label.toarray() if self._model.multi_label else design.has_label.indices
