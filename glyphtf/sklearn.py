@@ -89,10 +89,8 @@ class GlyphClassifier(ClassifierMixin, BaseEstimator):
         """[texts, classes]. A class that no training text had gets 0."""
         check_is_fitted(self)
         known = self.model_.predict(_texts(X))
-        probabilities = np.zeros((len(known), len(self.classes_)))
+        probabilities = np.zeros((len(known), len(self.classes_)), known.dtype)
         probabilities[:, [self._columns[label] for label in self.model_.labels]] = known
-        if not self.model_.multi_label:  # float32's sums are too rough for scikit-learn's metrics
-            probabilities /= probabilities.sum(axis=1, keepdims=True)
         return probabilities
 
     def predict(self, X: Any) -> Any:

@@ -44,7 +44,8 @@ class ByHeart(SimpleNamespace):
 
     def predict(self, texts):
         flags = [[name in self.answers.get(text, ()) for name in self.labels] for text in texts]
-        return 0.01 + 0.9 * np.array(flags)
+        scores = 0.01 + 0.9 * np.array(flags)
+        return scores if self.multi_label else scores / scores.sum(axis=1, keepdims=True)
 
     def classify(self, texts):
         return [[(label, 0.91) for label in self.answers.get(text, ())] for text in texts]

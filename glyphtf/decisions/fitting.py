@@ -30,12 +30,15 @@ def starting_rule(targets: np.ndarray, base: DecisionRule | None = None) -> Deci
 
     Args:
         base: The rule of a model that is fine-tuned, whose labels come first. Its thresholds carry
-            over without its tuning, and its pairs unless `targets` has them together.
+            over without its tuning, and new labels get their median. Its pairs carry over unless
+            `targets` has them together.
     """
     rule = DecisionRule.default(targets.shape[1], multi_label=True)
     pairs = exclusive_pairs(targets)
     if base:
-        rule = rule.with_thresholds(dict(enumerate(base.untuned().thresholds)))
+        old = base.untuned().thresholds
+        new = [float(np.median(old))] * (targets.shape[1] - len(old))
+        rule = replace(rule, thresholds=(*old, *new))
         has = sparse.csc_array(targets, dtype=bool)
         firsts, seconds = np.array(base.exclusive, int).reshape(-1, 2).T
         meetings = has[:, firsts].multiply(has[:, seconds]).sum(axis=0)

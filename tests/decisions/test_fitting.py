@@ -34,7 +34,7 @@ def test_fine_tuning_keeps_untuned_thresholds_and_the_pairs_that_still_hold():
         True, (0.9, 0.3, 0.4), ((0, 1), (0, 2)), (Target(0, "precision", 0.9, 0.2),)
     )
     rule = starting_rule(rows((3, [1, 1, 0, 0]), (3, [0, 0, 0, 1])), base)
-    assert rule == DecisionRule(True, (0.2, 0.3, 0.4, 0.5), ((0, 2),))
+    assert rule == DecisionRule(True, (0.2, 0.3, 0.4, 0.3), ((0, 2),))
 
 
 @pytest.mark.parametrize("texts", [30, 3000])
