@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 import glyphtf
 from glyphtf import architectures
 from glyphtf.errors import InputError
+from glyphtf.training.seeding import keeping_random_state
 
 _SEEDS = 2**31
 
@@ -68,18 +69,21 @@ class GlyphClassifier(ClassifierMixin, BaseEstimator):
 
         names = _label_names(getattr(y, "columns", classes) if multi_label else classes)
         rows = [[names[column] for column in row] for row in members.tolil().rows]
-        self.model_ = glyphtf.train(
-            texts,
-            rows if multi_label else [label for [label] in rows],
-            self.architecture,
-            epochs=self.epochs,
-            batch_size=self.batch_size,
-            max_length=self.max_length,
-            seed=self._seed(),
-            class_weight=self._label_weights(classes, names, counts),
-            sample_weight=sample_weight,
-            **(self.options or {}),
-        )
+        seed = self._seed()
+        # `train` does this too, but its first use imports TensorFlow, which draws from NumPy.
+        with keeping_random_state():
+            self.model_ = glyphtf.train(
+                texts,
+                rows if multi_label else [label for [label] in rows],
+                self.architecture,
+                epochs=self.epochs,
+                batch_size=self.batch_size,
+                max_length=self.max_length,
+                seed=seed,
+                class_weight=self._label_weights(classes, names, counts),
+                sample_weight=sample_weight,
+                **(self.options or {}),
+            )
         self.classes_ = classes
         self._columns: dict[Any, int] = {name: column for column, name in enumerate(names)}
         self._sparse_output = sparse.issparse(y)
