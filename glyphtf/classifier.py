@@ -167,6 +167,11 @@ class TextClassifier(TextTrainer):
         self._decisions = rule
 
     @property
+    def is_tuned(self) -> bool:
+        """Whether no answer means "unsure"."""
+        return self.decisions.is_tuned
+
+    @property
     def is_portable(self) -> bool:
         """Whether it is in float32 and on one device already, as a `portable_copy` is."""
         layers = layers_in(self.network)
@@ -327,7 +332,7 @@ class TextClassifier(TextTrainer):
         )
         if format not in serving.FORMATS:
             raise InputError(
-                f"Only {' and '.join(serving.FORMATS)} can read text. For {format}, export `network`."
+                f"Only a SavedModel and ONNX can read text. For {format}, export `network`."
             )
         model = self if self.is_portable else self.portable_copy()
         path = serving.FORMATS[format](model.finished(), filepath)

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import pairwise
 
 import numpy as np
 from huggingface_hub import hf_hub_download
@@ -67,7 +68,7 @@ def count(words: Shares) -> dict[str, np.ndarray]:
         ends[points[-1]] += share
         for point in points:
             shares[point] += share
-        for pair in zip(points, points[1:], strict=False):
+        for pair in pairwise(points):
             pairs[pair] += share
     # Lists hold only parts of numbers and of foreign words: a part is often followed by another.
     for ends_of_script, goes_on in [

@@ -82,7 +82,7 @@ def korean_readings(unihan: Unihan, shares: np.ndarray) -> np.ndarray:
 
 
 def emoji_characters(unicode_folder: Path) -> Arrays:
-    """For each emoji, the characters of its short Chinese names; those of a shorter name count more."""
+    """For each emoji, the characters of its short Chinese names, weighted by brevity."""
     weights: dict[tuple[int, int], float] = {}
     annotations = ElementTree.parse(unicode_folder / "cldr/common/annotations/zh.xml")
     for annotation in annotations.iter("annotation"):

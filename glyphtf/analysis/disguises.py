@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 from glyphtf.analysis.disguise_lists import Lists, Swaps, grouped
@@ -87,7 +88,7 @@ def _repeat_marks(pieces: Pieces, draws: random.Random, _: Lists) -> Pieces:
 
 
 def _by_jamo(change: Callable[[str, str, str], list[Sequence[str]]]) -> Disguiser:
-    """Swap Hangul syllables for any of `change(lead, vowel, final)`: letters, or a finished string."""
+    """Swap Hangul syllables for any of `change(lead, vowel, final)`: letters, or a string."""
 
     def choices(character: str, _: Lists) -> list[str] | None:
         if not (len(character) == 1 and "가" <= character <= "힣"):
@@ -101,7 +102,7 @@ def _by_jamo(change: Callable[[str, str, str], list[Sequence[str]]]) -> Disguise
 def _respell(pieces: Pieces, draws: random.Random, lists: Lists) -> Pieces:
     """Carry finals over to a silent ㅇ, as they are spoken, and swap vowels that sound alike."""
     pieces = list(pieces)
-    for at, pair in enumerate(zip(pieces, pieces[1:], strict=False)):
+    for at, pair in enumerate(pairwise(list(pieces))):
         if all(len(piece) == 1 and "가" <= piece <= "힣" for piece in pair):
             (lead, vowel, final), (silent, *rest) = map(hangul.letters, pieces[at : at + 2])
             if silent == "ㅇ" and final in hangul.LEADS and draws.random() < 2 * SWAPPED_SHARE:

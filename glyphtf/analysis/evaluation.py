@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from glyphtf.analysis import ranking
+from glyphtf.analysis.disguises import KINDS
 from glyphtf.analysis.metrics import ConfusedPair, Confusion, LabelScores, Outcome
-from glyphtf.analysis.slices import character_frequencies, with_look_alikes
+from glyphtf.analysis.slices import character_frequencies, disguised_copies
 from glyphtf.inference.interface import Classifier
 from glyphtf.labels import as_rows
 from glyphtf.text import as_strings
@@ -18,13 +19,14 @@ from glyphtf.training.pipelines import check_lengths
 SLICE_TITLES = {
     "rarest": "Rarest tenth of the texts",
     "unseen_characters": "Texts with unseen characters",
-    "look_alikes": "A third of letters swapped for look-alikes",
+    **{name: f"Disguised: {kind.title}" for name, kind in KINDS.items()},
 }
 MANY_LABELS = 20
 """With more than these, the worst come first and the others are folded away."""
 _TOP_K = (3, 5, 10)
 _CONFUSED_PAIRS = 10
 _KEPT_PROBABILITIES = 20_000_000  # 80 MB; with more, each pass over them predicts again
+_DISGUISED_CHARACTERS = 200_000  # for each kind; a larger corpus is sampled
 _MISTAKES = 50
 _NAMED_LABELS = 10
 
@@ -154,12 +156,8 @@ def evaluate(model: Classifier, texts: Iterable[str], labels: Iterable[Any]) -> 
     labels = as_rows(labels)
     check_lengths(strings, labels)
 
-    def outcome_of(batches: Iterable[np.ndarray]) -> Outcome:
-        return Outcome.of(model.label_set, model.decisions, labels, batches)
-
     batches = _repeatable_batches(model, strings)
-    outcome = outcome_of(batches())
-    disguised = outcome_of(model.predict_batches(with_look_alikes(strings)))
+    outcome = Outcome.of(model.label_set, model.decisions, labels, batches())
     curves = {outcome.names[at]: c for at, c in ranking.curves(batches, outcome.truth).items()}
     ks = [k for k in _TOP_K if k < len(model.labels)]
     mean, least = character_frequencies(strings, model.character_counts)
@@ -172,7 +170,7 @@ def evaluate(model: Classifier, texts: Iterable[str], labels: Iterable[Any]) -> 
         slices={
             "rarest": _scores(outcome, rarest),
             "unseen_characters": _scores(outcome, everything[least == 0]),
-            "look_alikes": _scores(disguised, everything),
+            **_disguised_scores(model, strings, labels),
         },
         labels=_label_scores(outcome, curves),
         unknown_labels=outcome.unknown_labels(),
@@ -183,6 +181,25 @@ def evaluate(model: Classifier, texts: Iterable[str], labels: Iterable[Any]) -> 
         confused_pairs=outcome.confused_pairs(_CONFUSED_PAIRS),
         targets={outcome.names[t.label]: f"{t.metric} {t.value:g}" for t in outcome.rule.targets},
     )
+
+
+def _disguised_scores(model: Classifier, texts: list[str], labels: list[Any]) -> dict[str, Scores]:
+    order = np.random.default_rng(0).permutation(len(texts))
+    count = 1 + np.searchsorted(
+        np.cumsum([len(texts[row]) for row in order]), _DISGUISED_CHARACTERS
+    )
+    rows = np.sort(order[:count])
+    texts, labels = (
+        [texts[row][:_DISGUISED_CHARACTERS] for row in rows],
+        [labels[row] for row in rows],
+    )
+    scores = {}
+    for kind, copies in disguised_copies(texts):
+        outcome = Outcome.of(
+            model.label_set, model.decisions, labels, model.predict_batches(copies)
+        )
+        scores[kind] = _scores(outcome, np.arange(len(rows)))
+    return scores
 
 
 def _repeatable_batches(model: Classifier, texts: list[str]) -> ranking.Batches:

@@ -15,6 +15,7 @@ _LONGEST_WHOLE = 256
 _PASSAGE = 48
 _PASSAGES = 32
 _GLYPHS = 12
+_LEAST_SCALE = 0.5  # in log-odds, so that a text in which nothing matters stays pale
 
 
 @dataclass(frozen=True)
@@ -22,15 +23,27 @@ class Explanation:
     """Why a model gives `label` the probability that it does."""
 
     text: str
-    """The text as the model reads it: normalised, so ＡＢ is ab."""
+    """The text as it was typed, but normalised, so ＡＢ is ab."""
+    readings: list[str] = field(repr=False)
+    """For each character, what it was read as: itself, others, or nothing if it is a filler."""
     label: Label
     probability: float
     weights: np.ndarray = field(repr=False)
-    """For each character, how far the label's log-odds fall when it is deleted."""
+    """For each character, how far the label's log-odds fall when its reading is deleted."""
     passages: list[range] = field(repr=False)
     """The stretches of `text` that were examined. Weights outside them are 0."""
     parts: dict[str, GlyphParts] = field(repr=False)
     """For a glyph model, what each half of the weightiest characters' glyphs contributes."""
+
+    @property
+    def read(self) -> str:
+        """The text with its disguises undone."""
+        return "".join(self.readings)
+
+    @property
+    def scale(self) -> float:
+        """The effect, of a character or of a glyph's part, that gets the strongest colour."""
+        return max(float(np.abs(self.weights).max(initial=0)), _LEAST_SCALE)
 
     def strongest(self, count: int = _GLYPHS) -> list[int]:
         """The positions of the characters that count most, for the label or against it."""
@@ -55,23 +68,33 @@ def explain(model: Classifier, text: str, label: Label | None = None) -> Explana
         return log_odds(probabilities, position, model.multi_label)
 
     (text,) = normalize([text])
-    read = text[: model.features.max_length]
+    readings = _readings(model, text)
+    read = readings[: model.features.max_length]
     size = _LONGEST_WHOLE if len(read) <= _LONGEST_WHOLE else _PASSAGE
     pieces = [read[start : start + size] for start in range(0, len(read), size)]
-    whole = evidence(model.predict(pieces))
+    whole = evidence(model.predict(list(map("".join, pieces))))
     weights, passages = np.zeros(len(text)), []
     for number in sorted(np.argsort(-whole, kind="stable")[:_PASSAGES].tolist()):
         piece, start = pieces[number], number * size
-        shortened = [piece[:at] + piece[at + 1 :] for at in range(len(piece))]
-        weights[start : start + len(piece)] = whole[number] - evidence(model.predict(shortened))
+        shortened = ["".join(piece[:at] + piece[at + 1 :]) for at in range(len(piece))]
+        falls = whole[number] - evidence(model.predict(shortened))
+        # A filler's is 0, but for rounding between the rows of a batch.
+        weights[start : start + len(piece)] = falls * np.array(list(map(bool, piece)))
         passages.append(range(start, start + len(piece)))
     contexts: dict[str, str] = {}
     for at in _strongest(weights, _PASSAGES * _PASSAGE):
-        if len(contexts) < _GLYPHS and not text[at].isspace():
-            contexts.setdefault(text[at], pieces[at // size])
+        if len(contexts) < _GLYPHS and readings[at] == text[at] and not text[at].isspace():
+            contexts.setdefault(text[at], "".join(pieces[at // size]))
     parts = glyph_parts(model, contexts, evidence)
     name, probability = model.labels[position], float(probabilities[position])
-    return Explanation(text, name, probability, weights, passages, parts)
+    return Explanation(text, readings, name, probability, weights, passages, parts)
+
+
+def _readings(model: Classifier, text: str) -> list[str]:
+    readings = list(text)
+    for start, stop, _, meant, _ in model.restore_with_changes([text])[0].changes:
+        readings[start:stop] = [meant] + [""] * (stop - start - 1)
+    return readings
 
 
 def log_odds(probabilities: np.ndarray, position: int, multi_label: bool) -> np.ndarray:

@@ -14,6 +14,7 @@ from glyphtf.glyphs import FontSet, face_for
 from glyphtf.inference.interface import Classifier
 from glyphtf.layers.character_table import CharacterTable
 from glyphtf.layers.glyph_render import GlyphRender
+from glyphtf.layers.nesting import layers_in
 from glyphtf.models import autoencoder, glyph_encoder
 from glyphtf.text import as_strings, code_points
 
@@ -115,9 +116,7 @@ def _views(
 ) -> dict[CharacterTable, dict[str, tuple[np.ndarray, np.ndarray]]]:
     """For each table of glyphs and character: its bitmap, and its five rows, whole and hidden."""
     views, wanted = {}, [ord(character) for character in characters]
-    for table in network._flatten_layers():
-        if not isinstance(table, CharacterTable):
-            continue
+    for table in layers_in(network, CharacterTable):
         points = np.intersect1d(table.code_points, wanted).astype("int32")
         if len(points) and (found := _redrawn(table, points, face)):
             views[table] = dict(zip(map(chr, points), zip(*found, strict=True), strict=True))

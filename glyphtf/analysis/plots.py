@@ -75,40 +75,50 @@ def draw_explanation(explanation: Explanation, path: FilePath) -> None:
         lines += [passage[start : start + _LINE] for start in range(0, len(passage), _LINE)]
     parts = explanation.parts
     cell = 9 / max([16, *map(len, lines)])
-    heights = [cell * max(len(lines), 1) + 0.1, *([1.45] if parts else [])]
+    rows_a_line = 1 if explanation.read == explanation.text else 2
+    heights = [cell * rows_a_line * max(len(lines), 1) + 0.1, *([1.45] if parts else [])]
     with figure(explanation.text[:10_000], 9, sum(heights) + 0.5) as picture:
         picture.suptitle(
             f"{drawable(str(explanation.label))}  {explanation.probability:.1%}   "
-            "(red speaks for this label, blue against)"
+            "(red speaks for this label, blue against"
+            + ("; each line as typed, then as read)" if rows_a_line == 2 else ")")
         )
         panels = picture.subfigures(len(heights), height_ratios=heights, squeeze=False)[:, 0]
-        _draw_lines(panels[0].subplots(), explanation, lines, cell)
+        _draw_lines(panels[0].subplots(), explanation, lines, cell, rows_a_line)
         if parts:
             panels[1].suptitle("The parts of each glyph that matter", size=10)
-            limit = max(np.abs(glyph.heat).max() for glyph in parts.values())
             spare = (12 - len(parts)) / 2
             ratios = [spare + 0.01, *[1] * len(parts), spare + 0.01]
             grid = panels[1].add_gridspec(1, len(ratios), width_ratios=ratios)
             for column, glyph in enumerate(parts.values(), 1):
-                _draw_parts(panels[1].add_subplot(grid[column]), glyph, limit)
+                _draw_parts(panels[1].add_subplot(grid[column]), glyph, explanation.scale)
         save(picture, path)
 
 
-def _draw_lines(axes: Axes, explanation: Explanation, lines: list[range], cell: float) -> None:
-    limit = np.abs(explanation.weights).max(initial=0) or 1
-    shades = np.full((max(len(lines), 1), max(map(len, lines), default=1)), np.nan)
-    for row, line in enumerate(lines):
-        shades[row, : len(line)] = explanation.weights[line.start : line.stop] / limit
+def _draw_lines(
+    axes: Axes, explanation: Explanation, lines: list[range], cell: float, rows_a_line: int
+) -> None:
+    def write(text: str, column: int, row: int, colour: str) -> None:
+        shown = drawable(text)
+        size = cell * (18 if "U+" in shown else 46 / max(len(shown), 1))
+        shown = shown.replace("U+", "U+\n")
+        axes.text(column, row, shown, size=size, color=colour, ha="center", va="center")
+
+    shades = np.full((rows_a_line * max(len(lines), 1), max(map(len, lines), default=1)), np.nan)
+    for number, line in enumerate(lines):
+        row = (number + 1) * rows_a_line - 1
+        shades[row, : len(line)] = explanation.weights[line.start : line.stop] / explanation.scale
         for column, at in enumerate(line):
-            shown = drawable(explanation.text[at])
-            size = cell * (46 if len(shown) == 1 else 18)
-            axes.text(column, row, shown.replace("U+", "U+\n"), size=size, ha="center", va="center")
+            typed, read = explanation.text[at], explanation.readings[at]
+            write(read, column, row, "black")
+            if rows_a_line == 2:
+                write(typed, column, row - 1, "silver" if typed == read else "black")
     axes.imshow(_tint(shades))
     axes.set_axis_off()
 
 
 def _draw_parts(axes: Axes, glyph: GlyphParts, limit: float) -> None:
-    paper = _tint(glyph.heat / limit)[..., :3]
+    paper = _tint(np.clip(glyph.heat / limit, -1, 1))[..., :3]
     axes.imshow(paper * (1 - glyph.bitmap[..., None] / 255), interpolation="bilinear")
     caption = f"{glyph.main_half}\n{glyph.halves[glyph.main_half]:+.2f}"
     axes.set(xticks=[], yticks=[], xlabel=caption)

@@ -1,6 +1,7 @@
 """An n-gram network's weights as plain arrays, in logits, and such arrays as a network."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import keras
 import numpy as np
@@ -23,8 +24,8 @@ _KERNEL_OF_FORMAT_1 = "scores_of_bag"
 class LinearWeights:
     """logits = n-grams' weights @ table + meaning @ head + bias."""
 
-    table: np.ndarray | sparse.csr_array
-    """[ids, labels]. It is sparse for many labels."""
+    table: Any
+    """[ids, labels]. An array, or for many labels a CSR array."""
     bias: np.ndarray
     head: np.ndarray
     """[dimensions, labels]. Without word vectors it has no rows."""
@@ -55,7 +56,7 @@ class LinearWeights:
         return np.asarray((self.table != 0).sum(axis=1)) > 0
 
 
-def strongest(table: np.ndarray | sparse.csr_array) -> sparse.csr_array:
+def strongest(table: Any) -> sparse.csr_array:
     """The weights of [n-grams, labels] that are worth keeping."""
     sizes = abs(table.data if sparse.issparse(table) else table).ravel()
     used_rows = (

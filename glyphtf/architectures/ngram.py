@@ -72,7 +72,8 @@ def _build(
     texts = building.read(sample.points, pipeline)
     languages = building.languages_of(texts.points)
 
-    glyphs, sources, words = None, {}, None
+    glyphs = words = None
+    sources: dict[str, np.ndarray] = {}
     if is_hybrid:
         glyphs = _own_glyphs(setup) if by_shape else None
         counts = counting.count_for_language_model(texts)

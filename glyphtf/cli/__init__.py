@@ -11,7 +11,7 @@ from typing import NoReturn
 
 import typer
 
-from glyphtf.cli import demo, explain, export, inspect, predict, similar, test, train, tune
+from glyphtf.cli import demo, explain, export, inspect, predict, restore, similar, test, train, tune
 from glyphtf.cli.common import err
 from glyphtf.cli.terminal import printable
 from glyphtf.errors import InputError
@@ -20,7 +20,7 @@ from glyphtf.errors import InputError
 _TENSORFLOW_OUT_OF_ROOM = ("ResourceExhaustedError", "OutOfRangeError")
 
 app = typer.Typer(
-    help="Classify Chinese, Japanese and Korean text by the shapes of its characters.",
+    help="Classify Chinese, Japanese and Korean text by the shapes and sounds of its characters.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -34,6 +34,7 @@ for command in (
     tune.tune,
     predict.predict,
     export.export,
+    restore.restore,
     explain.explain,
     similar.similar,
 ):

@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
@@ -20,6 +21,7 @@ Model = Annotated[Path, typer.Argument(metavar="MODEL", help="A .keras file.")]
 Data = Annotated[
     str, typer.Argument(metavar="DATA", help="A file, a folder of labels, or a quoted glob.")
 ]
+Lines = Annotated[str, typer.Argument(metavar="[FILE]", help="A text a line; - is stdin.")]
 TextColumn = Annotated[
     list[str] | None,
     typer.Option(metavar="COLUMN", help="A name, or a number from 1. Repeat it to join several."),
@@ -79,6 +81,12 @@ def reads_data(command: Callable[..., None]) -> Callable[..., None]:
     # Typer has no groups of options, but it builds a command from the signature.
     with_options.__signature__ = inspect.Signature([*own, *options.values()])  # type: ignore[attr-defined]
     return with_options
+
+
+def print_lines(lines: list[str]) -> None:
+    """At once, so that a slow pipe gets each answer as it comes."""
+    sys.stdout.write("\n".join([*lines, ""]))
+    sys.stdout.flush()
 
 
 def load_model(path: Path) -> Any:

@@ -1,6 +1,7 @@
 """`glyphtf explain`."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -25,7 +26,7 @@ def explain(
         str | None, typer.Option(help="Explain this label instead of the likeliest.")
     ] = None,
 ) -> None:
-    """Show which characters, and which parts of their glyphs, drove an answer."""
+    """Show what was read, and which characters drove the answer."""
     if png:
         if png.suffix.lower() != ".png":
             raise InputError(f"The picture is a PNG. End the name {png} in .png.")
@@ -34,7 +35,11 @@ def explain(
         text = sys.stdin.buffer.read().decode("utf-8-sig", "replace").rstrip("\r\n")
     explanation = common.load_model(model).explain(text, label)
     out.print(f"{printable(str(explanation.label))}  {explanation.probability:.4f}")
-    out.print(_shaded(explanation))
+    if explanation.read == explanation.text:
+        out.print(_shaded(explanation, explanation.text))
+    else:
+        out.print("Typed:", _shaded(explanation, explanation.text))
+        out.print("Read: ", _shaded(explanation, explanation.readings))
     out.print(table(_strongest(explanation)))
     examined = sum(map(len, explanation.passages))
     if examined < len(explanation.text):
@@ -46,17 +51,16 @@ def explain(
         err.print(f"Wrote {png}.")
 
 
-def _shaded(explanation: "Explanation") -> Text:
+def _shaded(explanation: "Explanation", characters: Sequence[str]) -> Text:
     """The examined text on red where it speaks for the label, and on blue where against."""
-    limit = abs(explanation.weights).max(initial=0) or 1
     shaded, end = Text(), 0
     for passage in explanation.passages:
         shaded.append("" if passage.start == end else " … ")
         for at in passage:
             weight = explanation.weights[at]
-            pale = round(255 - 160 * abs(weight) / limit)
+            pale = round(255 - 160 * abs(weight) / explanation.scale)
             colour = f"255,{pale},{pale}" if weight > 0 else f"{pale},{pale},255"
-            shaded.append(printable(explanation.text[at]), f"black on rgb({colour})")
+            shaded.append(printable(characters[at]), f"black on rgb({colour})")
         end = passage.stop
     return shaded.append("" if end == len(explanation.text) else " …")
 
@@ -68,5 +72,7 @@ def _strongest(explanation: "Explanation") -> list[list[str]]:
         glyph = explanation.parts.get(character)
         weight = f"{explanation.weights[at]:+.3f}"
         half = f"{glyph.main_half} {glyph.halves[glyph.main_half]:+.3f}" if glyph else ""
-        rows.append([character.replace(" ", "␣"), str(at + 1), weight, half])
+        read = explanation.readings[at]
+        shown = character if read == character else f"{character} → {read}"
+        rows.append([shown if shown.strip() else "␣", str(at + 1), weight, half])
     return rows if explanation.parts else [row[:-1] for row in rows]

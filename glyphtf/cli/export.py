@@ -10,7 +10,7 @@ from glyphtf.cli import common
 
 def export(
     model: common.Model,
-    directory: Annotated[Path, typer.Argument(metavar="DIR", help="The folder of versions.")],
+    target: Annotated[Path, typer.Argument(metavar="DIR|FILE.onnx", help="Where to write it.")],
 ) -> None:
-    """Publish a SavedModel for TF Serving as DIR/<next version>, and print its path."""
-    common.out.print(str(common.load_model(model).export(directory)))
+    """Publish a SavedModel for TF Serving as DIR/<next version>, or write FILE.onnx."""
+    common.out.print(str(common.load_model(model).export(target)))

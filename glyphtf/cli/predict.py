@@ -14,11 +14,12 @@ from glyphtf.cli.terminal import printable, printable_json
 from glyphtf.errors import InputError
 
 Answers = list[list[tuple[Any, float]]]
+UNSURE = "unsure"
 
 
 def predict(
-    model: common.Model,
-    file: Annotated[str, typer.Argument(metavar="[FILE]", help="A text a line; - is stdin.")] = "-",
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A .keras or .onnx file.")],
+    file: common.Lines = "-",
     k: Annotated[int | None, typer.Option("-k", min=1, help="Give the k likeliest labels.")] = None,
     as_json: common.AsJson = False,
     text_column: common.TextColumn = None,
@@ -41,7 +42,7 @@ def predict(
     if not is_table:
         classifier = _load(model)
         for lines in read_lines(sys.stdin.buffer if file == "-" else file, encoding):
-            print_answers(classifier.classify(lines, k), as_json)
+            _print_answers(*_classify(classifier, lines, k), as_json, classifier.is_tuned)
         return
     from glyphtf.cli.tables import add_predictions, check_table_path, read_table, write_table
 
@@ -54,31 +55,50 @@ def predict(
         file, text_column=text_column, encoding=encoding, separator=separator, sheet=sheet
     )
     classifier = _load(model)
-    answers = classifier.classify(texts, k)
+    answers, disguises = _classify(classifier, texts, k)
     if output is None:
-        print_answers(answers, as_json)
+        _print_answers(answers, disguises, as_json, classifier.is_tuned)
         return
     labels: list[Any] = [[label for label, _ in answer] for answer in answers]
     scores: list[Any] = [[round(score, 4) for _, score in answer] for answer in answers]
     if (k or 1) == 1 and not classifier.multi_label:
-        labels, scores = [row[0] for row in labels], [row[0] for row in scores]
+        labels, scores = ([row[0] if row else None for row in rows] for rows in (labels, scores))
+    if classifier.is_tuned and output.suffix.lower() not in (".json", ".jsonl"):
+        labels = [
+            label if answer else UNSURE for label, answer in zip(labels, answers, strict=True)
+        ]
     write_table(add_predictions(table, labels, scores), output)
     common.err.print(f"Wrote {len(table):,} rows to {output}.")
 
 
 def _load(model: Path) -> Any:
-    classifier = common.load_model(model)
+    """A `TextClassifier`, or an `OnnxModel`, which needs no TensorFlow."""
+    from glyphtf.inference.onnx_model import OnnxModel
+
+    classifier = OnnxModel(model) if model.suffix.lower() == ".onnx" else common.load_model(model)
     gc.freeze()  # or the collector walks all of TensorFlow's objects every second
     return classifier
 
 
-def print_answers(answers: Answers, as_json: bool = False) -> None:
+def _classify(classifier: Any, texts: list[str], k: int | None) -> tuple[Answers, list[float]]:
+    from glyphtf.decisions.answers import ranked
+
+    names, answers, disguises = classifier.labels, [], []
+    for outputs in classifier.predict_outputs(texts):
+        answers += ranked(names, outputs["probabilities"], outputs.get("selected"), k)
+        disguises += outputs["disguise"].tolist()
+    return answers, disguises
+
+
+def _print_answers(answers: Answers, disguises: list[float], as_json: bool, is_tuned: bool) -> None:
     if as_json:
-        lines = [printable_json(_as_record(answer)) for answer in answers]
+        lines = list(map(printable_json, map(_as_record, answers, disguises)))
     else:
-        lines = [_as_pair(*row[0]) if len(row) == 1 else _as_pairs(row) for row in answers]
-    sys.stdout.write("\n".join([*lines, ""]))
-    sys.stdout.flush()
+        no_answer = UNSURE if is_tuned else ""
+        lines = [
+            _as_pair(*row[0]) if len(row) == 1 else _as_pairs(row) or no_answer for row in answers
+        ]
+    common.print_lines(lines)
 
 
 def _as_pairs(answer: list[tuple[Any, float]]) -> str:
@@ -94,6 +114,7 @@ def _shown(label: Any) -> str:
     return printable(str(label))
 
 
-def _as_record(answer: list[tuple[Any, float]]) -> dict[str, Any]:
+def _as_record(answer: list[tuple[Any, float]], disguise: float) -> dict[str, Any]:
     ranked = [{"label": label, "score": round(score, 6)} for label, score in answer]
-    return {**(ranked[0] if ranked else {"label": None, "score": None}), "labels": ranked}
+    best = ranked[0] if ranked else {"label": None, "score": None}
+    return {**best, "labels": ranked, "disguise": round(disguise, 4)}

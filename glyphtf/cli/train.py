@@ -4,7 +4,7 @@ import shutil
 from contextlib import closing
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -77,6 +77,9 @@ def train(
         return corpus
 
     held_out = described(read_corpus(valid, **reading)) if valid else None
+    own_options: dict[str, Any] = (
+        {"substitutions": read_pairs(substitutions)} if substitutions else {}
+    )
     checkpoints = model.with_name(f"{model.name}.checkpoints")
     if resume and not any(checkpoints.glob("*.npz")):
         err.print(f"{checkpoints} holds nothing to resume, so training starts afresh.")
@@ -92,12 +95,12 @@ def train(
             logdir=logdir,
             checkpoints=checkpoints,
             resume=resume,
-            class_weight=class_weight and class_weight.value,
+            class_weight="balanced" if class_weight else None,
             callbacks=[progress],
             fonts=fonts,
             face=face,
             max_length=max_length,
-            **({"substitutions": read_pairs(substitutions)} if substitutions else {}),
+            **own_options,
         )
     if is_chief:
         trained.save(model)

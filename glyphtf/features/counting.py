@@ -31,7 +31,7 @@ class Texts(NamedTuple):
     rows: np.ndarray
 
     @property
-    def count(self) -> int:
+    def text_count(self) -> int:
         return int(self.rows[-1]) + 1
 
 
@@ -55,7 +55,7 @@ def label_shares(targets: np.ndarray, label_count: int) -> sparse.csr_array:
         cells = np.arange(len(targets)), targets
         return sparse.csr_array((np.ones(len(targets)), cells), (len(targets), label_count + 1))
     present = sparse.hstack(
-        [sparse.csr_array(targets), sparse.csr_array(~targets.any(axis=1)[:, None])]
+        [sparse.csr_array(targets), sparse.csr_array(targets.sum(axis=1, keepdims=True) == 0)]
     )
     return sparse.csr_array(present.multiply(1 / present.sum(axis=1)[:, None]))
 
@@ -63,7 +63,7 @@ def label_shares(targets: np.ndarray, label_count: int) -> sparse.csr_array:
 def count_for_language_model(texts: Texts) -> language_model.Counts:
     spelled = language_model.spellings()[texts.points].astype("int64")
     keys = spelled[:-1] * views.PAIRS.base + spelled[1:]
-    pairs, _, occurs = _occurrences(keys, texts.rows[:-1], texts.count)
+    pairs, _, occurs = _occurrences(keys, texts.rows[:-1], texts.text_count)
     # Counting texts, not occurrences, keeps one repetitive text from teaching a language.
     text_counts = np.diff(occurs.indptr)
     shared = text_counts > 1
@@ -143,7 +143,7 @@ def _counted_views(
         for inner in range(1, view.length - 1):
             wanted &= ~np.roll(is_mark, -inner)
         distinct, counts, occurs = _occurrences(
-            keys.numpy()[wanted], texts.rows[wanted], texts.count
+            keys.numpy()[wanted], texts.rows[wanted], texts.text_count
         )
         numbers, text_counts = np.full(len(distinct), number, "int8"), np.diff(occurs.indptr)
         has_no_gap = (views.symbols_of(distinct, view) != 0).all(axis=1)  # as of a missing sound

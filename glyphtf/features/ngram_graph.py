@@ -56,7 +56,8 @@ class NGramGraph:
         found = self.find(text)
         listed = self.entries(found)
         if self._tables.support:
-            listed = entries.by_label(listed, *self._support, settings.label_count)
+            starts, labels = self._support
+            listed = entries.by_label(listed, starts, labels, settings.label_count)
         inputs = listed._asdict()
         if self._tables.words:
             inputs["meaning"] = self.meaning(found, count)
@@ -122,7 +123,7 @@ class NGramGraph:
     def _with_exact_repeats(
         self, ids: list[tf.Tensor], rows: tf.Tensor, count: tf.Tensor
     ) -> list[tuple[list[tf.Tensor], tf.Tensor]]:
-        """Each view with its own repeats. In a short text only single characters count as repeated."""
+        """Each view with its own repeats. In a short text only single characters have any."""
         is_long = tf.gather(
             vectors.counts_of(rows, count) > self._settings.exact_repeats_past, rows
         )

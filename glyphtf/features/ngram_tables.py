@@ -30,7 +30,7 @@ class Settings:
     familiar_enough: tuple[float, float, float] | None = (2.0, 0.15, 6.0)
     """A text is trusted fully at min(a + b · its length, c) familiar n-grams."""
     exact_repeats_past: int | None = None
-    """Count each n-gram's own repeats, in texts longer than this. By default pairs stand for all."""
+    """Count each n-gram's own repeats, in texts longer than this. Else pairs stand for all."""
     opening: int = 0
     """How many characters to give a CNN too."""
 

@@ -20,7 +20,7 @@ from glyphtf.storage import arrays
 
 @keras.saving.register_keras_serializable("glyphtf")
 class NGramFeatures(Features):
-    """Reads each text, then lists its n-grams: their `ids`, their `weights` and their texts' `rows`.
+    """Reads each text, then lists its n-grams' `ids` and `weights`, and their texts' `rows`.
 
     Each text also gets a `trust`, and a `meaning` if the model has word vectors.
 

@@ -18,6 +18,7 @@ from glyphtf.reading.variants import CODE_POINT_LIMIT
 
 FORMS, KINDS, SOUNDS = "forms", "kinds", "sounds"
 _SMALL_BASE = 2**13
+# The first and last of the digits, Latin, hiragana, katakana, ideographs, Hangul and its jamo.
 _SCRIPTS = ("09", "az", "ぁゖ", "ァー", "㐀鿿", "가힣", "\u1100\u11ff")
 
 
@@ -86,7 +87,7 @@ def _kinds() -> np.ndarray:
     other_letter, mark_between_texts, first_script = 1, 2, 3
     table = np.full(CODE_POINT_LIMIT, other_letter, "int16")
     table[scripts.marks()] = first_script + len(_SCRIPTS) + np.arange(len(scripts.marks()))
-    for number, (first, last) in enumerate(_SCRIPTS, first_script):  # type: ignore[misc]
-        table[ord(first) : ord(last) + 1] = number  # type: ignore[has-type]
+    for number, ends in enumerate(_SCRIPTS, first_script):
+        table[ord(ends[0]) : ord(ends[1]) + 1] = number
     table[MARK] = mark_between_texts
     return table

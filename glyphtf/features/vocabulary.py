@@ -21,7 +21,7 @@ class Vocabulary(NamedTuple):
     """How often the training texts had it; 0 for a word that is known from elsewhere."""
     importance: np.ndarray
 
-    def take(self, places: np.ndarray) -> "Vocabulary":
+    def take(self, places: np.ndarray | slice) -> "Vocabulary":
         return Vocabulary(*(column[places] for column in self))
 
     def of_view(self, number: int) -> np.ndarray:

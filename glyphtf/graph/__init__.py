@@ -1,1 +1,1 @@
-"""Pieces of the one graph: core TensorFlow ops, which stock TF Serving runs and ONNX can express."""
+"""Pieces of the one graph: core TensorFlow ops, which TF Serving runs and ONNX can express."""

@@ -63,7 +63,7 @@ def running_count(flags: tf.Tensor) -> tf.Tensor:
 
 
 def at_greatest(scores: tf.Tensor, values: tf.Tensor) -> tf.Tensor:
-    """For each column of two matrices, the value in the row of its greatest score. None is negative."""
+    """Along axis 0, the value whose score is greatest. No value may be negative."""
     return tf.reduce_max(tf.where(scores >= tf.reduce_max(scores, axis=0), values, 0), axis=0)
 
 

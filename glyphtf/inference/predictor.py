@@ -26,7 +26,7 @@ def on_strings(
     """A concrete function, traced once for every batch size and length.
 
     Args:
-        compute: From the features' arrays, and each text's disguise, to tensors with a row per text.
+        compute: From the features' arrays and the texts' disguise to tensors with a row per text.
         scope: Entered around all that reads weights.
     """
 
@@ -61,7 +61,7 @@ class Predictor:
         return self._answers(texts)["probabilities"]
 
     def decided(self, rule: DecisionRule) -> Callable[[tf.Tensor], Any]:
-        """From strings to `probabilities`, `disguise` and any `selected`. A new rule is traced anew."""
+        """From strings to `probabilities`, `disguise` and `selected`. Each rule is traced once."""
         if not rule.selects:
             return self._answers
         traced_for, function = self._decided

@@ -23,7 +23,6 @@ from glyphtf.layers.window_cnn import WindowCNN
 __all__ = [
     "SSA",
     "Bias",
-    "TrustingFusion",
     "CharacterEmbedding",
     "CharacterTable",
     "Fusion",
@@ -37,6 +36,7 @@ __all__ = [
     "PerCharacter",
     "PooledConvolution",
     "Sampler",
+    "TrustingFusion",
     "WeightedBag",
     "Wildcard",
     "WindowCNN",

@@ -19,7 +19,7 @@ class Restored(NamedTuple):
 
     @staticmethod
     def of(typed: str, changes: list[Change]) -> "Restored":
-        """Make the changes, which are in order. One that only deletes joins the one that it follows."""
+        """Make the changes, which are in order. A deletion joins a change right before it."""
         joined: list[Change] = []
         for change in changes:
             if joined and not change.meant and (last := joined[-1]).stop == change.start:
@@ -29,7 +29,8 @@ class Restored(NamedTuple):
                 )
             elif change.typed != change.meant:
                 joined.append(change)
-        pieces, done = [], 0
+        pieces: list[str] = []
+        done = 0
         for change in joined:
             pieces += typed[done : change.start], change.meant
             done = change.stop

@@ -1,4 +1,4 @@
-"""Everything that a reader looks up. It is saved with a model, so no release changes its answers."""
+"""Everything that a reader looks up. It is saved with the model."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ import numpy as np
 
 
 class Settings(NamedTuple):
-    """Each trades characters mended against clean ones changed, and was chosen on validation data."""
+    """Each trades characters mended against clean ones changed. Chosen on validation data."""
 
     swap_rate: float = 0.3
     """The share of characters taken to be swapped, where a text is disguised at all."""

@@ -27,7 +27,7 @@ _NEARBY, _ENOUGH_GAPS = 6, 2
 
 
 def tidied(text: str, changes: list[Change]) -> list[Change]:
-    """The reader's changes and these, in order. Where both concern a character, the reader's holds."""
+    """The reader's changes and these, in order. Where they overlap, the reader's holds."""
     taken = {at for change in changes for at in range(change.start, change.stop)}
     more = [*_spaces(text, taken), *_normalised(text)]
     return sorted(

@@ -25,7 +25,10 @@ from glyphtf.serving.constants import CapturedWeights
 from glyphtf.serving.signatures import decided_outputs
 
 _OPSET = 18
-_OPSETS = [helper.make_opsetid("", _OPSET), helper.make_opsetid(onnx_ops.ML_DOMAIN, onnx_ops.ML_OPSET)]
+_OPSETS = [
+    helper.make_opsetid("", _OPSET),
+    helper.make_opsetid(onnx_ops.ML_DOMAIN, onnx_ops.ML_OPSET),
+]
 _INPUTS = "code_points", "lengths"
 
 

@@ -93,14 +93,16 @@ def fill_key_tables(graph: GraphProto, tables: Sequence[KeyTable]) -> None:
             arrays = {"keys": table.keys, "values": table.values, "default": table.values[-1:]}
             node.domain = ML_DOMAIN
             node.attribute.extend(
-                helper.make_attribute(f"{role}_tensor", numpy_helper.from_array(array.astype("int64")))
+                helper.make_attribute(
+                    f"{role}_tensor", numpy_helper.from_array(array.astype("int64"))
+                )
                 for role, array in arrays.items()
             )
 
 
 def _gather(b: _Builder, node: Any) -> list[str]:
     """onnxruntime's Gather copies element by element, and GatherElements does not."""
-    table, places, axis = node.input
+    table, places, _ = node.input
     utils.make_sure(not node.get_attr_value("batch_dims", 0), "batch_dims is not supported")
     if b.graph.get_rank(table) != 1:
         return [b.Gather(table, places, axis=int(node.inputs[2].get_tensor_value()))]

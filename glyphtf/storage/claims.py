@@ -13,7 +13,7 @@ def check_claims(config: dict[str, Any]) -> None:
         raise InputError(f"The model is damaged: it lists {len(config['labels']):,} labels.")
     if (claimed := claimed_weights(config)) > MAX_WEIGHTS:
         raise InputError(
-            f"The model is damaged: it claims {claimed:,} weights, over the limit of {MAX_WEIGHTS:,}."
+            f"The model is damaged: it claims {claimed:,} weights; the limit is {MAX_WEIGHTS:,}."
         )
 
 

@@ -12,5 +12,7 @@ def check_model_path(path: Path) -> None:
         raise InputError(f"{path} does not exist. {expected}")
     if path.is_dir():
         raise InputError(f"{path} is a folder, such as a SavedModel export. {expected}")
+    if path.suffix.lower() == ".onnx":
+        raise InputError(f"{path} is an ONNX export, which only `predict` takes. {expected}")
     if path.suffix != ".keras" or not zipfile.is_zipfile(path):
         raise InputError(f"{path} is truncated or is not a .keras model. {expected}")

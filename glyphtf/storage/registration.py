@@ -18,9 +18,9 @@ SAVED_CLASSES = {
     "glyphtf.features.prefix": "Prefix",
     "glyphtf.features.windows": "Windows",
     "glyphtf.layers": (
-        "Bias CharacterEmbedding CharacterTable Fusion GlyphCNN GlyphRender IndexedCharacters Linear "
-        "MarginFusion Mixture PackedGRU PerCharacter PooledConvolution Sampler SSA TrustingFusion WeightedBag "
-        "Wildcard WindowCNN"
+        "Bias CharacterEmbedding CharacterTable Fusion GlyphCNN GlyphRender IndexedCharacters "
+        "Linear MarginFusion Mixture PackedGRU PerCharacter PooledConvolution Sampler SSA "
+        "TrustingFusion WeightedBag Wildcard WindowCNN"
     ),
     "glyphtf.models.autoencoder": "BetaVAE CAE",
     "glyphtf.models.glyph_encoder": "GlyphEncoder",

@@ -69,7 +69,7 @@ class Estimate:
     def log(self, multi_label: bool) -> None:
         low, high = self.interval
         logger.info(
-            "Expect %s of %.3f on text like this (95%% interval %.3f to %.3f, on %s held-out texts).%s",
+            "Expect %s of %.3f on such text (95%% interval %.3f to %.3f; %s held-out texts).%s",
             "an exact match" if multi_label else "an accuracy",
             self.accuracy,
             low,

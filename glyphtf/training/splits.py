@@ -61,7 +61,8 @@ class Split:
     @staticmethod
     def of_shards(shards: Iterable[Any], valid: Any, seed: int, base: LabelSet | None) -> "Split":
         """In memory if they are small enough, and otherwise streamed."""
-        shards, read, size = map(_checked_shard, shards), [], 0
+        shards, size = map(_checked_shard, shards), 0
+        read: list[Corpus] = []
         while size <= MOST_CHARACTERS_IN_MEMORY:
             if (shard := next(shards, None)) is None:
                 texts = [text for shard in read for text in shard.texts]

@@ -29,7 +29,7 @@ class Setting:
         return among[np.argsort(-self.shares[among], kind="stable")[:count]]
 
     def chosen_among(self, typed: np.ndarray, meant: np.ndarray, fit: Any) -> np.ndarray:
-        """For each pair, the chance that `typed` is picked from all that are offered for `meant`."""
+        """For each pair, the chance that `typed` is picked from all offered for `meant`."""
         odds = fit * self.shares[typed] ** _COMMONNESS_POWER * (typed != meant)
         return odds / (np.bincount(meant, odds)[meant] + 1e-9)
 

@@ -16,7 +16,7 @@ def disguises(setting: Setting) -> Iterator[Disguise]:
     if setting.glyphs:
         pairs = [
             chr(ord(first) + final) + chr(ord(second) + final)
-            for first, second in _OPEN.split()
+            for first, second in map(tuple, _OPEN.split())
             for final in range(len(FINALS))
         ]
         yield both_ways(" ".join([*pairs, _WHOLE]), 0.1)

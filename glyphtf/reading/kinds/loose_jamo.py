@@ -27,19 +27,19 @@ def disguises(setting: Setting) -> Iterator[Disguise]:
     leads = np.arange(len(LEADS))
     every_lead, every_vowel = leads[:, None], np.arange(len(VOWELS))
     finals = [f" {final}{final}" for final in FINALS[1:]] + _FINAL_PAIRS.split()
-    for had, added, made in finals:
+    for had, added, made in map(tuple, finals):
         before, after = (
             hangul.syllables(every_lead, every_vowel, FINALS.index(jamo)) for jamo in (had, made)
         )
         yield _joins(before, _normal(added), after, _LETTER)
-    for had, added, made in _VOWEL_PAIRS.split():
+    for had, added, made in map(tuple, _VOWEL_PAIRS.split()):
         before, after = (hangul.syllables(leads, VOWELS.index(jamo), 0) for jamo in (had, made))
         yield _joins(before, _normal(added), after, _LETTER)
     if setting.glyphs:
         consonants = np.array([_normal(jamo) for jamo in LEADS])
         for stroke, vowel in shipped.table("vowel_strokes"):
-            made = hangul.syllables(leads, VOWELS.index(chr(vowel)), 0)
-            yield _joins(consonants, stroke, made, _STROKE)
+            syllables = hangul.syllables(leads, VOWELS.index(chr(vowel)), 0)
+            yield _joins(consonants, stroke, syllables, _STROKE)
 
 
 def _joins(first: np.ndarray, second: int, meant: np.ndarray, chance: float) -> Joins:
