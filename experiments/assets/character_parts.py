@@ -7,8 +7,10 @@ from pathlib import Path
 
 import numpy as np
 from scipy import sparse
+from scipy.ndimage import gaussian_filter
 
 from glyphtf import pretrained
+from glyphtf.glyphs import FontSet
 from glyphtf.reading.variants import fold_table
 
 Decompositions = dict[str, tuple[str, list[str]]]
@@ -18,10 +20,11 @@ Decompositions = dict[str, tuple[str, list[str]]]
 _DEEPER_PART = 0.6  # what a part of a part counts, against a part
 _RARITY_POWER = 1.5  # sharing 青 says much more than sharing 氵
 _SHAPE_WIDTH = 0.08  # a cosine this much lower makes a swap by shape alone e times rarer
+_OUTLINE_WIDTH = 0.04  # the same, for the cosine of two blurred bitmaps
 _PART_SHAPE_WIDTH = 0.4  # the same, among characters that share a part
-_BY_SHAPE_ALONE = 0.35
+_BY_SHAPE_ALONE = 0.4
 _COMMONNESS_POWER = 0.3  # writers reach a little more readily for common characters
-_KEPT_FOR_EACH_TYPED = 26
+_KEPT_FOR_EACH_TYPED = 30
 _MEANT_AT_ONCE = 500
 
 
@@ -60,15 +63,18 @@ def look_alikes(
     rarity = (parts.T @ commonness) ** -_RARITY_POWER
     vectors, folds = pretrained.glyph_vectors(typed), fold_table()
 
+    outlines = _outlines(typed)
+
     def chances(closeness: np.ndarray, rows: np.ndarray) -> np.ndarray:
         odds = closeness * commonness * (folds[typed[rows], None] != folds[typed])
-        return odds / (odds.sum(axis=1, keepdims=True) + 1e-6)
+        return odds / (odds.sum(axis=1, keepdims=True) + 1e-7)
 
     found = []
     for rows in np.array_split(np.searchsorted(typed, meant), len(meant) // _MEANT_AT_ONCE + 1):
         distances = 1 - vectors[rows] @ vectors.T
         shared = (parts[rows].multiply(rarity) @ parts.T).toarray()
-        by_shape = chances(np.exp(-distances / _SHAPE_WIDTH), rows)
+        by_outline = chances(np.exp((outlines[rows] @ outlines.T - 1) / _OUTLINE_WIDTH), rows)
+        by_shape = (chances(np.exp(-distances / _SHAPE_WIDTH), rows) + by_outline) / 2
         by_part = chances(shared * np.exp(-distances / _PART_SHAPE_WIDTH), rows)
         # A character without parts has only its shape.
         rest = 1 - (1 - _BY_SHAPE_ALONE) * by_part.sum(axis=1, keepdims=True)
@@ -86,6 +92,14 @@ def look_alikes(
     places = np.arange(len(order)) - np.searchsorted(table.row[order], table.row[order])
     kept = np.sort(order[places < _KEPT_FOR_EACH_TYPED])
     return table.row[kept], table.col[kept], table.data[kept]
+
+
+def _outlines(points: np.ndarray) -> np.ndarray:
+    """Unit vectors of blurred bitmaps. The encoder looks at parts, and these at the whole."""
+    bitmaps = gaussian_filter(FontSet().render(points, 20).astype("float32"), (0, 0.7, 0.7))
+    flat = bitmaps.reshape(len(points), -1)
+    flat -= flat.mean(axis=1, keepdims=True)
+    return flat / (np.linalg.norm(flat, axis=1, keepdims=True) + 1e-6)
 
 
 def _parts_matrix(decompositions: Decompositions, points: np.ndarray) -> sparse.csr_array:

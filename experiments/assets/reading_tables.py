@@ -20,6 +20,7 @@ from assets.teacher_words import Shares
 from assets.unihan import DEFAULT_FOLDER, Unihan, read_unihan
 from glyphtf import pretrained
 from glyphtf.glyphs import FontSet
+from glyphtf.reading import hangul
 from glyphtf.reading.variants import CODE_POINT_LIMIT, fold_table
 from glyphtf.text import normalize
 from harness import ASSETS
@@ -27,6 +28,7 @@ from harness import ASSETS
 Arrays = dict[str, np.ndarray]
 
 _RAREST_MEANT = 4e-7  # a rarer character is not worth disguising; about 7,000 forms are commoner
+_RAREST_HANGUL = 1e-5
 _LONGEST_EMOJI_WORD = 3
 _STROKES_FOR_A_VOWEL = 12
 
@@ -164,6 +166,9 @@ def tables(unicode_folder: Path) -> Arrays:
     meant = letters[shares[letters] > _RAREST_MEANT]
     parts = character_parts.read_decompositions()
     typed_as, meant_as, chances = character_parts.look_alikes(parts, letters, meant, shares)
+    korean = character_shares(words["ko"])
+    common_hangul = hangul.SYLLABLES[korean[hangul.SYLLABLES] > _RAREST_HANGUL]
+    *hangul_pairs, hangul_chances = character_parts.look_alikes({}, hangul.SYLLABLES, common_hangul, korean)
     # Simplified text is far commoner, and Big5 has many of its forms in other senses.
     is_simplified_form = fold_table() == np.arange(CODE_POINT_LIMIT)
     return {
@@ -172,6 +177,8 @@ def tables(unicode_folder: Path) -> Arrays:
         **emoji_characters(unicode_folder),
         "look_alike_pairs": np.stack([typed_as, meant_as]).astype("int32"),
         "look_alike_chances": rounded(chances),
+        "hangul_look_alike_pairs": np.stack(hangul_pairs).astype("int32"),
+        "hangul_look_alike_chances": rounded(hangul_chances),
         "halves": character_parts.halves(parts, set(fold_table()[meant].tolist())),
         "korean_readings": korean_readings(unihan, shares),
         "latin_confusables": latin_confusables(),

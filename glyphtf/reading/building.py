@@ -24,6 +24,8 @@ _MASK_CONTEXTS, _MASK_GUESSES = 3000, 12
 _UNLISTED_LIFT = 0.35
 # The gate's gain for two letters that some syllable has in a row, and for any other two.
 _SYLLABIC_LETTERS, _OTHER_LETTERS = 6.0, 0.1
+# How readily the gate suspects a filler, and the second part of a split character.
+_GATE_FILLERS, _GATE_PARTS = 2.0, 0.1
 _TONED = {"a": "āáǎà", "e": "ēéěè", "i": "īíǐì", "o": "ōóǒò", "u": "ūúǔù", "v": "üǖǘǚǜ"}
 
 
@@ -60,6 +62,8 @@ def build_tables(
         for d in (fillers, masks)
     )
     join_tables, joined_pairs = _joins(alphabet, joins)
+    as_parts = np.bincount(alphabet.symbols[joins.second], joins.chances * model.shares[joins.meant], len(alphabet))
+    other_odds = _GATE_FILLERS * (filler_odds + mask_odds) + _GATE_PARTS * as_parts / alphabet.weights
     letters = _letters(alphabet)
     arrays = {
         "settings": np.array(settings),
@@ -71,7 +75,7 @@ def build_tables(
         "letters": letters,
         **_pairs(alphabet, joined_pairs),
         **_candidates(alphabet, swap_chances, romanised, settings.swap_rate),
-        **_gate(alphabet, languages, swap_chances, filler_odds + mask_odds, romanised),
+        **_gate(alphabet, languages, swap_chances, other_odds, romanised),
         **_neighbours(alphabet),
         **join_tables,
         **_syllables(alphabet, romanised),
@@ -165,7 +169,7 @@ def _gate(
     alphabet: Alphabet,
     languages: Mapping[str, float],
     swap_chances: sparse.csr_array,
-    inserted_odds: np.ndarray,
+    other_odds: np.ndarray,
     romanised: Romanised,
 ) -> dict[str, np.ndarray]:
     classes = sounds.sound_classes(languages)[alphabet.characters]
@@ -193,7 +197,7 @@ def _gate(
     keeps_sound = (classes[swaps.row] == classes[swaps.col]) & (classes[swaps.row] > 0)
     sound_suspicion = np.bincount(swaps.row, odds * keeps_sound, len(alphabet))
     sound_suspicion[latin] = bool(len(romanised.syllables))
-    suspicion = np.bincount(swaps.row, odds * ~keeps_sound, len(alphabet)) + 2 * inserted_odds
+    suspicion = np.bincount(swaps.row, odds * ~keeps_sound, len(alphabet)) + other_odds
     return {
         "suspicion": suspicion,
         "sound_suspicion": sound_suspicion,

@@ -10,6 +10,8 @@ class Settings(NamedTuple):
 
     swap_rate: float = 0.3
     """The share of characters taken to be swapped, where a text is disguised at all."""
+    run_bonus: float = 4.0
+    """Writers often swap a whole word, so two swaps in a row are this much likelier than by chance."""
     seed_odds: float = 3.0
     """The gate looks closer at a character that is this much likelier to be a disguise than not."""
     most_odds: float = 150.0
@@ -22,7 +24,10 @@ class Settings(NamedTuple):
     support_prior: float = 0.3
     support_gain: float = 0.12
     """Disguises come in bursts: see `steps.base.supported`."""
+    most_prior: float = 2.0
     lone_filler_prior: float = 0.004
+    edge_filler_penalty: float = 0.05
+    """For one at the start or the end of a text, where it parts nothing."""
     lone_join_prior: float = 0.02
     lone_syllable_prior: float = 0.05
     broken_word_penalty: float = 0.02

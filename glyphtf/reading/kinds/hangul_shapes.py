@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 
 from glyphtf.reading.hangul import FINALS
-from glyphtf.reading.kinds.base import Disguise, Setting, both_ways
+from glyphtf.reading.kinds.base import Disguise, Setting, Swaps, both_ways
+from glyphtf.reading import shipped
 
 LANGUAGES = ("ko",)
 
 # These look alike above any final.
 _OPEN = "대머 귀커 파과 피끠 비네 며띠 거지 겨저 고끄 포쪼 교꼬"
 _WHOLE = "유윾 위읶 우윽 의익 왕앟 김숲 장튽"
+_NEAR_GLYPHS = 0.2
 
 
 def disguises(setting: Setting) -> Iterator[Disguise]:
@@ -20,3 +22,5 @@ def disguises(setting: Setting) -> Iterator[Disguise]:
             for final in range(len(FINALS))
         ]
         yield both_ways(" ".join([*pairs, _WHOLE]), 0.1)
+        typed, meant = shipped.table("hangul_look_alike_pairs")
+        yield Swaps(typed, meant, _NEAR_GLYPHS * shipped.table("hangul_look_alike_chances"))

@@ -11,6 +11,7 @@ from glyphtf.reading.kinds.base import Disguise, Setting, Swaps
 LANGUAGES = ("zh",)
 
 _MEANT = 3500  # rarer characters are seldom disguised, and would crowd out the others
+_READILY = 0.6
 _SAME_SOUND, _NEAR_SOUND = 0.35, 0.07
 
 
@@ -27,6 +28,7 @@ def disguises(setting: Setting) -> Iterator[Disguise]:
         spoken = sparse.csr_array((shares * is_meant, (points, heard)))
         spoken.eliminate_zeros()
         fits = (spoken @ offered).tocoo()
-        yield Swaps(
-            fits.col, fits.row, weight * setting.chosen_among(fits.col, fits.row, fits.data)
-        )
+        typed, meant = fits.col, fits.row
+        # Some writers take what an input method offers first, and others look for odd characters.
+        readily = setting.chosen_among(typed, meant, fits.data * setting.shares[typed] ** _READILY)
+        yield Swaps(typed, meant, weight * (readily + setting.chosen_among(typed, meant, fits.data)) / 2)

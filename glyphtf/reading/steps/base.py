@@ -48,7 +48,7 @@ class Knowledge:
 
 def around(symbols: tf.Tensor, at: tf.Tensor, width: int = 1) -> tuple[tf.Tensor, tf.Tensor]:
     """The symbols just before and just after the `width` that start at each position."""
-    padded = tf.pad(symbols, [[1, width]], constant_values=BOUNDARY)
+    padded = tf.pad(symbols, [[1, max(width, 1)]], constant_values=BOUNDARY)
     return tf.gather(padded, at), tf.gather(padded, at + (width + 1))
 
 
@@ -92,4 +92,4 @@ def supported(
     votes = votes if witnesses is None else votes * witnesses
     nearby = tf.gather(spread(votes, at, symbols), windows(symbols, at, settings.support_reach))
     support = tf.reduce_sum(nearby, axis=0) - votes
-    return odds * (lone_prior + settings.support_gain * support * support)
+    return odds * tf.minimum(lone_prior + settings.support_gain * support * support, settings.most_prior)

@@ -4,6 +4,7 @@ Each position has a few candidates with their odds, and the language model's boo
 together. Messages pass a fixed number of steps each way, so all positions are read at once.
 """
 
+import numpy as np
 import tensorflow as tf
 
 from glyphtf.graph import vectors
@@ -62,6 +63,10 @@ def _likeliest(knowledge: Knowledge, symbols: tf.Tensor) -> list[tf.Tensor]:
     boosts = knowledge.boost(
         tf.expand_dims(candidates[:, :-1], 1), tf.expand_dims(candidates[:, 1:], 0)
     )
+
+    both_swapped = np.pad(np.ones([candidates.shape[0] - 1] * 2 + [1], "float32"), [(1, 0), (1, 0), (0, 0)])
+    # The bonus is for pairs that make a word, so it leaves a boost of 1 as it is.
+    boosts += (knowledge.settings.run_bonus - 1) * both_swapped * tf.nn.relu(boosts - 1)
 
     rounds = int(knowledge.settings.rounds)
     from_left = from_right = odds

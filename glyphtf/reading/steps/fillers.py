@@ -9,18 +9,25 @@ from glyphtf.reading.steps.decoder import shortlist
 
 
 def drop_fillers(knowledge: Knowledge, symbols: tf.Tensor) -> Changes:
-    at = vectors.positions_of(knowledge.look_up("filler_odds", symbols) > 0)
+    may_fill = knowledge.look_up("filler_odds", symbols) > 0
+    at = vectors.positions_of(may_fill)
     fillers, (left, right) = tf.gather(symbols, at), around(symbols, at)
-    # An emoji may also mean a character, so staying is worth all of its readings.
+    [letters] = vectors.select(~may_fill, symbols)
+    letter_before, letter_after = around(letters, at - tf.range(tf.size(at)), width=0)
+
+    # An emoji may also mean a character, so staying is worth all of its readings. And its own
+    # neighbours may be fillers, so it may as well fit the nearest letters.
     readings, reading_odds = shortlist(knowledge, left, fillers, right)
-    staying = tf.reduce_sum(reading_odds * knowledge.fit(left, readings, right), axis=0)
-    odds = knowledge.look_up("filler_odds", fillers) * knowledge.boost(left, right) / staying
+    fits_left = tf.maximum(knowledge.boost(left, readings), knowledge.boost(letter_before, readings))
+    fits_right = tf.maximum(knowledge.boost(readings, right), knowledge.boost(readings, letter_after))
+    staying = tf.reduce_sum(reading_odds * fits_left * fits_right, axis=0)
+    closing_up = tf.maximum(knowledge.boost(left, right), knowledge.boost(letter_before, letter_after))
+    odds = knowledge.look_up("filler_odds", fillers) * closing_up / staying
+    settings = knowledge.settings
+    odds *= tf.where(tf.minimum(left, right) > BOUNDARY, 1.0, settings.edge_filler_penalty)
 
     # Marks also crowd together in clean text, as in (^_^), but seldom alternate with letters.
-    sides = tf.stack([left, right])
-    is_letter = (sides > BOUNDARY) & (knowledge.look_up("filler_odds", sides) <= 0)
-    between_letters = tf.reduce_min(tf.cast(is_letter, tf.float32), axis=0)
-    prior = knowledge.settings.lone_filler_prior
-    odds = supported(knowledge, symbols, at, odds, prior, between_letters)
+    between_letters = tf.equal(left, letter_before) & tf.equal(right, letter_after)
+    odds = supported(knowledge, symbols, at, odds, settings.lone_filler_prior, tf.cast(between_letters, tf.float32))
     at, odds = vectors.select(odds > 1, at, odds)
     return Changes(at, tf.fill(tf.shape(at), DROPPED), probability(odds))
