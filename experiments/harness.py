@@ -10,7 +10,8 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,7 @@ from glyphtf.files import replacing
 ROOT = Path(__file__).resolve().parent.parent
 RUNS = ROOT / "runs"
 ASSETS = ROOT / "glyphtf" / "assets"
+SOURCES = Path(glyphtf.__file__).parent, ROOT / "experiments"
 REPEATS = 5
 
 
@@ -44,9 +46,28 @@ class DataSet:
 
     @cached_property
     def key(self) -> str:
-        """Names the data's runs, so that other data under the same name never reuses them."""
-        content = repr([self.columns(split) for split in ("train", "val", "test")])
-        return f"{self.name}-{hashlib.sha256(content.encode()).hexdigest()[:8]}"
+        """Names the data's runs. Other data under the same name, or other code, never reuses them."""
+        return self.key_for(*SOURCES)
+
+    def key_for(self, *sources: Path) -> str:
+        """`key`, for a result that depends on these files and folders alone."""
+        content = repr([self.columns(split) for split in self.splits])
+        return (
+            f"{self.name}-{hashlib.sha256(content.encode()).hexdigest()[:8]}-{code_key(*sources)}"
+        )
+
+
+@cache
+def code_key(*sources: Path) -> str:
+    """A digest of source files and assets, and of the versions of the libraries that they run on."""
+    digest = hashlib.sha256(
+        repr([version(name) for name in ("keras", "numpy", "scikit-learn")]).encode()
+    )
+    for source in sources:
+        for path in sorted(source.rglob("*")) if source.is_dir() else [source]:
+            if path.suffix in (".py", ".npz", ".txt", ".tsv"):
+                digest.update(path.name.encode() + path.read_bytes())
+    return digest.hexdigest()[:8]
 
 
 def load_data_set(folder: Path, label_separator: str | None = None) -> DataSet:

@@ -168,7 +168,9 @@ def tables(unicode_folder: Path) -> Arrays:
     typed_as, meant_as, chances = character_parts.look_alikes(parts, letters, meant, shares)
     korean = character_shares(words["ko"])
     common_hangul = hangul.SYLLABLES[korean[hangul.SYLLABLES] > _RAREST_HANGUL]
-    *hangul_pairs, hangul_chances = character_parts.look_alikes({}, hangul.SYLLABLES, common_hangul, korean)
+    *hangul_pairs, hangul_chances = character_parts.look_alikes(
+        {}, hangul.SYLLABLES, common_hangul, korean
+    )
     # Simplified text is far commoner, and Big5 has many of its forms in other senses.
     is_simplified_form = fold_table() == np.arange(CODE_POINT_LIMIT)
     return {

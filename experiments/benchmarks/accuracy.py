@@ -3,7 +3,8 @@
     python experiments/run_benchmark.py accuracy --data data --page docs/benchmarks.md
 
 Each folder in --data holds train, val and test as TSV; any `test_*` beside them is a disguised copy
-of the test texts. Needs the `benchmark` extra. A finished cell is kept in --runs and not repeated.
+of the test texts. Needs the `benchmark` extra. A finished cell is kept in --runs, and is not
+repeated until the code changes.
 """
 
 import argparse
@@ -25,6 +26,7 @@ from sklearn.metrics import f1_score
 from sklearn.preprocessing import MultiLabelBinarizer
 
 import glyphtf
+from benchmarks import baselines
 from benchmarks.baselines import SVM, FastText
 from glyphtf.corpus import Corpus
 from glyphtf.errors import InputError
@@ -36,7 +38,9 @@ OURS: dict[str, dict[str, Any]] = {
     "ngram": {"architecture": "ngram"},
     "lookup": {"architecture": "lookup", "epochs": 20},
 }
-MODELS = ("hybrid", "hybrid-no-glyphs", "ngram", "SVM", "fastText", "lookup")
+MODELS = ("hybrid", "hybrid-no-glyphs", "ngram", "SVM", "restore + SVM", "fastText", "lookup")
+PEERS = ("SVM", "fastText")
+"""Their results do not depend on the package."""
 OTHER_SCRIPT = {"wiki_zh_traditional": "wiki_zh_simplified"}
 """A data set, and the one that holds the same texts in another script."""
 MULTI_LABEL = ("unsmile",)
@@ -77,12 +81,15 @@ def _answers(model: glyphtf.TextClassifier, texts: Sequence[str]) -> list[Any]:
 
 def _train(name: str, data: DataSet) -> tuple[Any, Callable[..., Any], Callable[[Path], Any]]:
     """The model, its function from texts to answers, and the one that saves it."""
-    if name == "SVM":
+    if name.endswith("SVM"):
         svm = SVM(data["train"], data["val"])
-        return svm, svm.predict, lambda path: path.write_bytes(pickle.dumps(svm))
+        predict = (
+            svm.predict if name == "SVM" else lambda texts: svm.predict(glyphtf.restore(texts))
+        )
+        return svm, predict, lambda path: path.write_bytes(pickle.dumps(svm))
     if name == "fastText":
         peer = FastText(data["train"], data["val"])
-        return peer, peer.predict, lambda path: peer.model.save_model(str(path))
+        return peer, peer.predict, peer.save
     model = glyphtf.train(*data.columns("train"), valid=data.columns("val"), **OURS[name])
     return model, partial(_answers, model), model.save
 
@@ -154,11 +161,13 @@ def cost_table(cells: Cells) -> str:
         ]
         for data, row in cells.items()
         for name, cell in row.items()
+        if name in ("hybrid", *PEERS)
     ]
     return (
         f"{markdown_table(header, rows)}\n\n"
         f"Seconds are CPU time, summed over threads ({machine()}). Training includes the peers' "
-        "search on the validation split. Memory is the process's peak, TensorFlow's import "
+        "search on the validation split. fastText's file is quantised, after it has been scored. "
+        "Memory is the process's peak, TensorFlow's import "
         f"included for every model. Prediction is through Python, {_BATCH:,} texts at a time. ECE "
         f"is the expected calibration error on the clean test texts, over {_BINS} bins."
     )
@@ -180,9 +189,10 @@ def main(arguments: list[str] | None = None) -> None:
     names = options.sets or [name for name in found if name not in OTHER_SCRIPT.values()]
     cells: Cells = {}
     for folder in (options.data / name for name in names):
-        key = load(folder).key
+        data = load(folder)
+        keys = {False: data.key, True: data.key_for(Path(__file__), Path(baselines.__file__))}
         for model in MODELS:
-            path = options.runs / key / f"{model}.json"
+            path = options.runs / keys[model in PEERS] / f"{model}.json"
             can_run = model != "fastText" or folder.name not in MULTI_LABEL
             if path.exists() or (model in options.models and can_run):
                 path.parent.mkdir(parents=True, exist_ok=True)

@@ -2,6 +2,7 @@
 
 import itertools
 import tempfile
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import accuracy_score, f1_score
+from sklearn.model_selection import GridSearchCV, KFold, StratifiedKFold
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.preprocessing import MultiLabelBinarizer
 from sklearn.svm import LinearSVC
@@ -19,13 +21,32 @@ SVM_C = (0.1, 0.3, 1.0, 3.0, 10.0)
 FASTTEXT_SETTINGS = tuple(itertools.product((10, 25), (0.5, 1.0)))  # epochs, rate
 
 
+def cross_validated(
+    model: Any, choices: Sequence[float], features: Any, labels: Sequence[Any]
+) -> float:
+    """The best C of a scikit-learn model."""
+    folds = KFold(3, shuffle=True, random_state=0)
+    # Folds that ignore the labels would leave a balanced handful of rows lopsided.
+    if min(Counter(labels).values()) >= 3:
+        folds = StratifiedKFold(3, shuffle=True, random_state=0)
+    return (
+        GridSearchCV(model, {"C": choices}, cv=folds, refit=False)
+        .fit(features, labels)
+        .best_params_["C"]
+    )
+
+
 class SVM:
     """TF-IDF over character 1-3-grams and a linear SVM; one against the rest for several labels."""
 
-    def __init__(self, train: Corpus, valid: Corpus, choices: Sequence[float] = SVM_C):
+    def __init__(self, train: Corpus, valid: Corpus | None, choices: Sequence[float] = SVM_C):
+        """Without `valid`, C is chosen by three-fold cross-validation."""
         self.vectorizer = TfidfVectorizer(analyzer="char", ngram_range=(1, 3), sublinear_tf=True)
         self.binarizer = MultiLabelBinarizer().fit(train.labels) if train.multi_label else None
         features = self.vectorizer.fit_transform(train.texts)
+        if valid is None:
+            choices = [cross_validated(LinearSVC(random_state=0), choices, features, train.labels)]
+        valid = valid or Corpus(train.texts[:1], train.labels[:1])
         held_out = self.vectorizer.transform(valid.texts)
 
         def fit(c: float) -> Any:
@@ -81,6 +102,11 @@ class FastText:
 
     def predict(self, texts: Sequence[str]) -> list[str]:
         return self._predict(self.model, texts)
+
+    def save(self, path: Path) -> None:
+        """Quantised, as its users ship it: that takes it from 800 MB to a few."""
+        self.model.quantize(cutoff=100_000)
+        self.model.save_model(str(path))
 
     def _predict(self, model: Any, texts: Sequence[str]) -> list[str]:
         tags, _ = model.predict([_tokens(text) for text in texts])

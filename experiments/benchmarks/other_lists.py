@@ -4,8 +4,8 @@ import pickle
 import unicodedata
 from collections.abc import Iterable
 from importlib.metadata import distribution
-
 from pathlib import Path
+
 import numpy as np
 from pypinyin import lazy_pinyin
 from scipy.ndimage import gaussian_filter
@@ -44,7 +44,9 @@ def other_lists(characters: Iterable[str], language: str, font: Path = SERIF) ->
     ) as file:
         parts = pickle.load(file)
     return Lists(
-        look_alikes=_by_pixels([c for c in characters if c > "ぁ" and c.isalpha()], typable, FontSet(font)),
+        look_alikes=_by_pixels(
+            [c for c in characters if c > "ぁ" and c.isalpha()], typable, FontSet(font)
+        ),
         homophones={c: [o for o in by_sound[s] if o != c] for c, (s,) in pinyin.items()},
         near_homophones={
             c: [other for near in _accented(s) for other in by_sound[near]]

@@ -26,19 +26,16 @@ def folded(features: Features, network: keras.Model) -> tuple[Features, keras.Mo
     if words := tables.words:
         rows += ((words.codes @ weights.head) * words.scales[:, None])[words.rows]
     quick = NGramFeatures(replace(settings, longest_only=True), replace(tables, words=None))
-    table = tables.vocabulary.prefixes() @ rows
+    table = tables.vocabulary.prefixes(settings.views) @ rows
     return parts_with(LinearWeights(table, weights.bias, weights.head[:0]), quick, network)
 
 
 def unfolded_rows(features: NGramFeatures, table: np.ndarray) -> np.ndarray:
     """From a folded table, what each n-gram adds by itself, its importance included."""
-    prefixes, lengths = (
-        features.tables.vocabulary.prefixes(),
-        np.pad(features.tables.vocabulary.views, (1, 0)),
-    )
-    rows = table.copy()
-    for longer in 1, 2:
-        own = np.flatnonzero(lengths == longer)
-        rows[own] = 0
+    vocabulary, views = features.tables.vocabulary, features.settings.views
+    prefixes, rows = vocabulary.prefixes(views), np.zeros_like(table)
+    # Each view comes after those of its prefixes, whose rows are then done.
+    for number in range(len(views)):
+        own = vocabulary.of_view(number) + 1
         rows[own] = table[own] - prefixes[own] @ rows
     return rows

@@ -20,6 +20,7 @@ from glyphtf.reading.scripts import MARK
 # Chosen by accuracy on validation data.
 _RARITY_POWER, _EVIDENCE_POWER = 0.75, 0.4
 _LEAST_EVIDENCE = 0.04  # what an n-gram keeps that says nothing of the labels; a decisive one has 2
+_SOUND_EMPHASIS = 1.3  # more loses less to homophones, and more on clean text
 # Any prime does: the remainder only keeps the order of the corpus out of a tie.
 _HASH_PRIME = 1009
 
@@ -88,7 +89,7 @@ def count_ngrams(
     is_triple = numbers == model_views.index(views.TRIPLES)
     kept = np.lexsort((keys % _HASH_PRIME, is_triple, -text_counts))[:size]
     together = sparse.vstack(together, format="csr")[kept]
-    weights = importance(together, labels)
+    weights = importance(together, labels) * emphasis(numbers[kept], model_views)
     vocabulary = Vocabulary(numbers[kept], keys[kept], counts[kept].astype("float32"), weights)
     return Counted(vocabulary, together[:, :-1])
 
@@ -96,6 +97,13 @@ def count_ngrams(
 def may_be_kept(view_numbers: np.ndarray, keys: np.ndarray, text_counts: np.ndarray) -> np.ndarray:
     is_cjk_character = (view_numbers == 0) & scripts.is_cjk(keys)
     return text_counts >= np.where(is_cjk_character, 1, 2)
+
+
+def emphasis(view_numbers: np.ndarray, model_views: Sequence[View]) -> np.ndarray:
+    """What the n-grams of these views have their importance multiplied by."""
+    return np.array(
+        [_SOUND_EMPHASIS if v.table == views.SOUNDS else 1 for v in model_views], "float32"
+    )[view_numbers]
 
 
 def importance(together: sparse.csr_array, labels: sparse.csr_array) -> np.ndarray:

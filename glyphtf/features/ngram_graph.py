@@ -32,6 +32,20 @@ class Found(NamedTuple):
         return Entries(ids, weights, tf.concat([self.rows] * len(self.ids), 0))
 
 
+class _Damping(NamedTuple):
+    """An n-gram that occurs n times weighs 1 + log n in all, which its occurrences share."""
+
+    share: tf.Tensor
+    square: tf.Tensor
+    """Each one's part of the square of that weight."""
+
+    @staticmethod
+    def of(repeats: tf.Tensor) -> "_Damping":
+        total = 1 + tf.math.log(repeats)
+        share = total / repeats
+        return _Damping(share, total * share)
+
+
 class NGramGraph:
     def __init__(self, settings: Settings, tables: NGramTables):
         self._settings, self._tables = settings, tables
@@ -45,7 +59,7 @@ class NGramGraph:
         )
         squares = importance**2
         if settings.longest_only:
-            prefixes = vocabulary.prefixes()
+            prefixes = vocabulary.prefixes(settings.views)
             squares, familiarity = prefixes @ squares, prefixes @ familiarity
         self._importance, self._squares, self._familiarity = map(
             constant, [importance, squares, familiarity]
@@ -70,34 +84,32 @@ class NGramGraph:
         return inputs
 
     def find(self, text: Sequence) -> Found:
-        """Look every n-gram up, and weigh it: (1 + log repeats) / the text's norm."""
+        """Look every n-gram up, and weigh it: certainty · (1 + log repeats) / the text's norm."""
         settings, rows, count = self._settings, text.rows, tf.size(text.disguise)
         keys = views.keys(text.points, settings.views, self._symbols)
         ids = [table.lookup(own) for table, own in zip(self._ids, keys, strict=True)]
+        tables = [view.table for view in settings.views]
         if settings.longest_only:
-            runs, others = ids[:_CHARACTER_VIEWS], ids[_CHARACTER_VIEWS:]
-            ids = [
-                reduce(lambda shorter, longer: tf.where(longer > 0, longer, shorter), runs),
-                *others,
-            ]
+            chains = views.chains(settings.views)
+            ids = [reduce(_longer_if_known, [ids[at] for at in chain]) for chain in chains]
+            tables = [tables[chain[0]] for chain in chains]
 
-        # Finding repeats is the slowest step of all, so one view's counts serve the others.
+        # Finding repeats is the slowest step of all, so the pairs' counts serve every view.
         if settings.exact_repeats_past is None:
-            groups = [(ids, entries.repeats(keys[views.CHARACTER_VIEWS.index(views.PAIRS)], rows))]
+            pairs = keys[views.CHARACTER_VIEWS.index(views.PAIRS)]
+            dampings = [_Damping.of(entries.repeats(pairs, rows))] * len(ids)
         else:
-            groups = self._with_exact_repeats(ids, rows, count)
+            dampings = list(map(_Damping.of, self._exact_repeats(ids, rows, count)))
 
-        weights, squares = [], []
-        for own_ids, repeats in groups:
-            total = 1 + tf.math.log(repeats)
-            share = total / repeats
-            weights += [share] * len(own_ids)
-            own_squares = reduce(tf.add, [tf.gather(self._squares, each) for each in own_ids])
-            squares.append(total * share * (own_squares + settings.length_weight))
+        weights, squares = [], [settings.length_weight * dampings[0].square * text.certainty]
+        for own, table, damping in zip(ids, tables, dampings, strict=True):
+            # A character that is in doubt still has its sound, and its kind.
+            certainty = text.certainty if table == views.FORMS else 1.0
+            weights.append(damping.share * certainty)
+            squares.append(tf.gather(self._squares, own) * damping.square * (certainty * certainty))
         squared_norms = tf.math.unsorted_segment_sum(reduce(tf.add, squares), rows, count)
         scale = tf.gather(tf.math.rsqrt(squared_norms + 1e-12), rows)
-        scaled = {id(share): share * scale for share in weights}
-        return Found(ids, [scaled[id(share)] for share in weights], rows)
+        return Found(ids, [own * scale for own in weights], rows)
 
     def entries(self, found: Found) -> Entries:
         """A folded table holds the importance in its rows."""
@@ -120,16 +132,15 @@ class NGramGraph:
         needed = tf.minimum(tf.minimum(least + for_each_character * lengths, most), lengths)
         return tf.minimum(tf.math.unsorted_segment_sum(familiar, found.rows, count) / needed, 1)
 
-    def _with_exact_repeats(
+    def _exact_repeats(
         self, ids: list[tf.Tensor], rows: tf.Tensor, count: tf.Tensor
-    ) -> list[tuple[list[tf.Tensor], tf.Tensor]]:
-        """Each view with its own repeats. In a short text only single characters have any."""
+    ) -> list[tf.Tensor]:
+        """Each view's own repeats. In a short text only single characters have any."""
         is_long = tf.gather(
             vectors.counts_of(rows, count) > self._settings.exact_repeats_past, rows
         )
         repeats = [entries.repeats(own, rows) for own in ids]
-        repeats[1:] = [tf.where(is_long, own, 1.0) for own in repeats[1:]]
-        return [([own], own_repeats) for own, own_repeats in zip(ids, repeats, strict=True)]
+        return [repeats[0], *(tf.where(is_long, own, 1.0) for own in repeats[1:])]
 
     def _opening(self, text: Sequence, starts: tf.Tensor) -> dict[str, tf.Tensor]:
         """Each text's first characters, after a 0 in place of its mark."""
@@ -145,3 +156,7 @@ class NGramGraph:
     @cached_property
     def _support(self) -> list[tf.Tensor]:
         return list(map(constant, self._tables.support or ()))
+
+
+def _longer_if_known(shorter: tf.Tensor, longer: tf.Tensor) -> tf.Tensor:
+    return tf.where(longer > 0, longer, shorter)

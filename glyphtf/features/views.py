@@ -40,7 +40,7 @@ def views_for(languages: Collection[str]) -> tuple[list[View], dict[str, np.ndar
     views = [*CHARACTER_VIEWS, View(KINDS, 3, _SMALL_BASE, once_a_run=True)]
     tables = {FORMS: spelling_table(), KINDS: _kinds()}
     if (classes := sounds.sound_classes(languages)).any():
-        views.append(View(SOUNDS, 2, _SMALL_BASE))
+        views += [View(SOUNDS, length, _SMALL_BASE) for length in (1, 2)]
         tables[SOUNDS] = classes.astype("int16")
     return views, tables
 
@@ -70,6 +70,12 @@ def keys(
             )
         found.append(own)
     return found
+
+
+def chains(views: Sequence[View]) -> list[list[int]]:
+    """The views' numbers by table, in order of length. In each list one's n-grams begin the next's."""
+    tables = dict.fromkeys(view.table for view in views)
+    return [[number for number, view in enumerate(views) if view.table == name] for name in tables]
 
 
 def symbols_of(keys: np.ndarray, view: View) -> np.ndarray:

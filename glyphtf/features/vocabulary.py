@@ -1,6 +1,7 @@
 """The n-grams that a model knows."""
 
 from collections.abc import Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -50,14 +51,14 @@ class Vocabulary(NamedTuple):
         kept = self._replace(counts=counts, importance=importance)
         return Vocabulary(*map(np.concatenate, zip(kept, other.take(~shared), strict=True)))
 
-    def prefixes(self) -> sparse.csr_array:
-        """[ids, ids]: 1 where the column's n-gram is the row's, or the first characters of it."""
+    def prefixes(self, model_views: Sequence[View]) -> sparse.csr_array:
+        """[ids, ids]: 1 where the column's n-gram is the row's, or the beginning of it."""
         all_ids = np.arange(len(self.keys) + 1)
         rows, columns = [all_ids], [all_ids]
-        for number, view in enumerate(views.CHARACTER_VIEWS):
-            own = self.of_view(number)
-            for shorter in range(number):
-                keys = self.keys[own] // view.base ** (number - shorter)
+        for chain in views.chains(model_views):
+            for shorter, longer in combinations(chain, 2):
+                own, view = self.of_view(longer), model_views[longer]
+                keys = self.keys[own] // view.base ** (view.length - model_views[shorter].length)
                 ids = self.ids(np.full(len(own), shorter), keys)
                 rows.append(own[ids > 0] + 1)
                 columns.append(ids[ids > 0])

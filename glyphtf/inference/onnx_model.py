@@ -17,7 +17,8 @@ _CHARACTERS_AT_ONCE, _SCORES_AT_ONCE = 20_000, 1_000_000
 
 
 class OnnxModel:
-    def __init__(self, path: Path):
+    def __init__(self, path: Path, threads: int = 0):
+        """With 0 `threads`, onnxruntime uses every core."""
         if not path.is_file():
             raise InputError(f"{path} does not exist. Give the file that `glyphtf export` wrote.")
         if not find_spec("onnxruntime"):
@@ -25,6 +26,7 @@ class OnnxModel:
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
         options.log_severity_level = 4  # errors are raised
         try:
             self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])

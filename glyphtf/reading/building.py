@@ -62,8 +62,12 @@ def build_tables(
         for d in (fillers, masks)
     )
     join_tables, joined_pairs = _joins(alphabet, joins)
-    as_parts = np.bincount(alphabet.symbols[joins.second], joins.chances * model.shares[joins.meant], len(alphabet))
-    other_odds = _GATE_FILLERS * (filler_odds + mask_odds) + _GATE_PARTS * as_parts / alphabet.weights
+    as_parts = np.bincount(
+        alphabet.symbols[joins.second], joins.chances * model.shares[joins.meant], len(alphabet)
+    )
+    other_odds = (
+        _GATE_FILLERS * (filler_odds + mask_odds) + _GATE_PARTS * as_parts / alphabet.weights
+    )
     letters = _letters(alphabet)
     arrays = {
         "settings": np.array(settings),

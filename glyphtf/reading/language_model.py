@@ -11,12 +11,13 @@ from glyphtf.reading import scripts, shipped
 from glyphtf.reading.variants import CODE_POINT_LIMIT, fold_table
 
 # All were chosen by the characters mended, and those wrongly changed, on validation data.
-_DISCOUNT = 0.75  # taken off each pair's count, and left for pairs that the corpus lacks
+_DISCOUNT = 1.0  # taken off each pair's count, and left for pairs that the corpus lacks
 _PRIOR_COUNT = 10.0  # a character's own counts take over once it has been seen this often
 _TRUST_IN_WORD_LISTS = 0.75
 _SHIPPED_CHARACTERS = 50_000  # the shipped shares count as a corpus of this size
 _SHARE_OF_MARKS = 0.13  # of marks, digits and foreign words, in the shipped counts
 _RAREST_LETTER, _RAREST_MARK = 2e-7, 1e-5
+_BACKOFF_POWER = 0.6  # below 1, more is left for unknown pairs than the counts say
 _LEAST_BOOST = 1.3
 
 _SQUARE = CODE_POINT_LIMIT, CODE_POINT_LIMIT
@@ -86,7 +87,7 @@ def estimate(languages: Mapping[str, float], corpus: Counts | None = None) -> La
 
     left_over = (np.maximum(counts - kept.sum(axis=1), 0) + _PRIOR_COUNT) / (counts + _PRIOR_COUNT)
     word_goes_on = _TRUST_IN_WORD_LISTS * (shares - ends) / (shares + floor)
-    backoff = left_over * (1 - word_goes_on)
+    backoff = (left_over * (1 - word_goes_on)) ** _BACKOFF_POWER
     from_corpus = kept.multiply(1 / (counts + _PRIOR_COUNT)[:, None])
     from_words = inside_words.multiply(
         (left_over * _TRUST_IN_WORD_LISTS / (shares + floor))[:, None]

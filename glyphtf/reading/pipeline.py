@@ -11,7 +11,7 @@ from glyphtf.graph import vectors
 from glyphtf.graph.branches import when
 from glyphtf.graph.tables import constant
 from glyphtf.reading import scripts
-from glyphtf.reading.reader import Reader, Reading
+from glyphtf.reading.reader import AS_TYPED, Reader, Reading
 from glyphtf.reading.scripts import MARK
 from glyphtf.reading.substitutions import Phrases, Substituter
 from glyphtf.reading.tables import Tables
@@ -28,6 +28,8 @@ class Sequence(NamedTuple):
     points: tf.Tensor
     rows: tf.Tensor
     """Each position's text."""
+    certainty: tf.Tensor
+    """For each position, the probability that it is what was meant."""
     disguise: tf.Tensor
     """For each text, the share of it that was read as something else."""
 
@@ -83,15 +85,19 @@ class Pipeline:
         points, reading = trace.substituted, trace.reading
         rows = vectors.running_count(tf.equal(points, MARK)) - 1
         count = tf.size(texts.row_splits) - 1
+        plain = [points, rows, tf.ones_like(points, tf.float32), tf.zeros([count])]
         if not (self.tables or self.phrases):
-            return Sequence(points, rows, tf.zeros([count]))
-        changed = reading.at
-        if self.phrases:
-            replaced = tf.boolean_mask(trace.splits[1:] - 1, trace.is_replaced)
-            changed = tf.concat([changed, replaced], 0)
-        arguments = [points, rows, reading.at, reading.meant, changed, count]
-        unchanged = [points, rows, tf.zeros([count])]
-        return Sequence(*when(tf.size(changed) > 0, _as_read, arguments, unchanged))
+            return Sequence(*plain)
+        # A replaced phrase counts towards the disguise of the text that it ends in.
+        [replaced] = (
+            vectors.select(trace.is_replaced, trace.splits[1:] - 1)
+            if self.phrases
+            else [reading.at[:0]]
+        )
+        arguments = [*plain, replaced, *reading]
+        return Sequence(
+            *when(tf.size(replaced) + tf.size(reading.at) > 0, _as_read, arguments, plain)
+        )
 
     def trace(self, texts: tf.RaggedTensor) -> Trace:
         points = _marked(texts)
@@ -135,15 +141,22 @@ def _marked(texts: tf.RaggedTensor) -> tf.Tensor:
 def _as_read(
     points: tf.Tensor,
     rows: tf.Tensor,
-    at: tf.Tensor,
-    meant: tf.Tensor,
-    changed: tf.Tensor,
-    count: tf.Tensor,
+    certainty: tf.Tensor,
+    disguise: tf.Tensor,
+    replaced: tf.Tensor,
+    *reading: tf.Tensor,
 ) -> list[tf.Tensor]:
-    lengths = vectors.counts_of(rows, count) - 1
-    changes = vectors.counts_of(tf.gather(rows, changed), count)
-    points = vectors.replaced(points, at, meant)
+    at, meant, probabilities = reading
+    changed, meant = vectors.select(meant > AS_TYPED, at, meant)
+    lengths = vectors.counts_of(rows, tf.size(disguise)) - 1
+    changes = vectors.counts_of(
+        tf.gather(rows, tf.concat([changed, replaced], 0)), tf.size(disguise)
+    )
+    points, certainty = (
+        vectors.replaced(points, changed, meant),
+        vectors.replaced(certainty, at, probabilities),
+    )
     return [
-        *vectors.select(points > 0, points, rows),
+        *vectors.select(points > 0, points, rows, certainty),
         tf.minimum(changes / tf.maximum(lengths, 1), 1),
     ]

@@ -21,15 +21,18 @@ from glyphtf.reading.steps.masks import unmask
 from glyphtf.reading.steps.syllables import Syllables
 from glyphtf.reading.tables import Tables
 
+AS_TYPED = -1
+_CERTAIN = 0.95
+
 Step = Callable[[Knowledge, tf.Tensor], Changes]
 
 
 class Reading(NamedTuple):
-    """The positions that were read as something else, in order."""
+    """The positions that were read as something else, or are in doubt, in order."""
 
     at: tf.Tensor
     meant: tf.Tensor
-    """A code point, or 0 for a character that is dropped or has joined the one before it."""
+    """A code point; `AS_TYPED`; or 0 for a character that is dropped, or joins the one before it."""
     probabilities: tf.Tensor
 
     @staticmethod
@@ -75,7 +78,9 @@ class Reader:
             surer = tf.gather(probabilities, at) * changes.probabilities
             probabilities = vectors.replaced(probabilities, at, surer)
 
-        changed = vectors.select(tf.not_equal(meant, typed), places, meant, probabilities)
-        places, meant, probabilities = changed
+        is_changed = tf.not_equal(meant, typed)
         characters = self._knowledge.look_up("characters", tf.maximum(meant, BOUNDARY))
-        return [places, characters, probabilities]
+        characters = tf.where(is_changed, characters, AS_TYPED)
+        return vectors.select(
+            is_changed | (probabilities < _CERTAIN), places, characters, probabilities
+        )

@@ -12,6 +12,7 @@ from glyphtf.graph import normalizing, vectors
 from glyphtf.reading import spelling
 from glyphtf.reading.changes import Change, Restored
 from glyphtf.reading.pipeline import Pipeline
+from glyphtf.reading.reader import AS_TYPED
 from glyphtf.reading.scripts import MARK
 from glyphtf.reading.tidying import tidied
 from glyphtf.text import as_bytes
@@ -87,6 +88,7 @@ def _edits(
     probabilities: np.ndarray,
 ) -> tuple[np.ndarray, list[str], list[float]]:
     """From a `Trace`: the normalised positions that changed, what each became, and how surely."""
+    at, meant, probabilities = (column[meant != AS_TYPED] for column in (at, meant, probabilities))
     read, sure = substituted.copy(), np.ones(len(substituted))
     read[at], sure[at] = meant, probabilities
     changed = np.union1d(np.flatnonzero(is_replaced), np.searchsorted(splits, at, side="right") - 1)

@@ -10,16 +10,25 @@ class Settings(NamedTuple):
 
     swap_rate: float = 0.3
     """The share of characters taken to be swapped, where a text is disguised at all."""
-    run_bonus: float = 4.0
-    """Writers often swap a whole word, so two swaps in a row are this much likelier than by chance."""
     seed_odds: float = 3.0
     """The gate looks closer at a character that is this much likelier to be a disguise than not."""
     most_odds: float = 150.0
     """Caps what one character can say, as clean text has rare characters too."""
-    reach: float = 4
-    """How many characters on each side of a seed the gate weighs, and then has read."""
-    least_evidence: float = 2.0
-    """The log-likelihood ratio at which it does. This also trades speed on clean text."""
+    wide_reach: float = 12
+    narrow_reach: float = 3
+    narrow_handicap: float = 1.5
+    """The gate weighs this many characters on each side of a seed; and this many, less a handicap."""
+    least_evidence: float = 1.5
+    """The log-likelihood ratio at which it has text read. This also trades speed on clean text."""
+    reach: float = 6
+    """How many characters on each side of the seed are then read."""
+    usual_evidence: float = 7.0
+    boldness_slope: float = 0.35
+    least_boldness: float = 0.15
+    most_boldness: float = 1.3
+    """The more the text around it looks disguised, the more readily a character is changed."""
+    run_bonus: float = 1.5
+    """Writers often swap a whole word, so two swaps in a row are this much likelier than by chance."""
     support_reach: float = 6
     support_prior: float = 0.3
     support_gain: float = 0.12
@@ -34,6 +43,8 @@ class Settings(NamedTuple):
     """For a syllable in a Latin word that is not all syllables, such as the ne of iphone."""
     mask_prior: float = 0.05
     least_mask_probability: float = 0.4
+    least_probability: float = 0.35
+    """A symbol stays as typed unless another reading is this likely."""
     rounds: float = 2
     """Of belief propagation: how many characters on each side bear on a reading."""
 

@@ -12,7 +12,7 @@ from glyphtf.reading.variants import CODE_POINT_LIMIT
 LANGUAGES = ("zh",)
 
 _MEANT = 2000
-_BY_NAME, _BY_SOUND = 0.02, 0.01
+_BY_NAME, _BY_SOUND = 0.15, 0.1
 
 
 def disguises(setting: Setting) -> Iterator[Disguise]:

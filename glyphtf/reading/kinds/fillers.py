@@ -13,7 +13,9 @@ LANGUAGES = None
 def disguises(setting: Setting) -> Iterator[Disguise]:
     marks = scripts.marks()
     yield Fillers(marks, np.full(len(marks), 0.15 / len(marks)))
-    yield Fillers(marks, 0.2 * setting.chosen_among(marks, np.zeros_like(marks), setting.shares[marks] ** 0.3))
+    yield Fillers(
+        marks, 0.2 * setting.chosen_among(marks, np.zeros_like(marks), setting.shares[marks] ** 0.3)
+    )
     # What a keyboard or an input method offers first is used most.
     at_hand = np.concatenate([marks[marks < 128], points_of("、。·・…★☆♥♡♪※◆◇■□●○△▲")])
     yield Fillers(at_hand, np.full(len(at_hand), 0.5 / len(at_hand)))

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from glyphtf.reading import shipped
 from glyphtf.reading.hangul import FINALS
 from glyphtf.reading.kinds.base import Disguise, Setting, Swaps, both_ways
-from glyphtf.reading import shipped
 
 LANGUAGES = ("ko",)
 

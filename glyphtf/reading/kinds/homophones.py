@@ -11,8 +11,8 @@ from glyphtf.reading.kinds.base import Disguise, Setting, Swaps
 LANGUAGES = ("zh",)
 
 _MEANT = 3500  # rarer characters are seldom disguised, and would crowd out the others
-_READILY = 0.6
-_SAME_SOUND, _NEAR_SOUND = 0.35, 0.07
+_READILY = 0.35
+_SAME_SOUND, _NEAR_SOUND = 0.45, 0.07
 
 
 def disguises(setting: Setting) -> Iterator[Disguise]:
@@ -31,4 +31,6 @@ def disguises(setting: Setting) -> Iterator[Disguise]:
         typed, meant = fits.col, fits.row
         # Some writers take what an input method offers first, and others look for odd characters.
         readily = setting.chosen_among(typed, meant, fits.data * setting.shares[typed] ** _READILY)
-        yield Swaps(typed, meant, weight * (readily + setting.chosen_among(typed, meant, fits.data)) / 2)
+        yield Swaps(
+            typed, meant, weight * (readily + setting.chosen_among(typed, meant, fits.data)) / 2
+        )

@@ -11,7 +11,7 @@ from glyphtf.reading.language_model import spellings
 
 LANGUAGES = None
 
-_WEIGHT = 0.5
+_WEIGHT = 1.0
 _ALSO_SAME_SOUND = 1.5  # real spam prefers characters that look and sound alike
 _MEANT = 4000
 _NEIGHBOURS = 4

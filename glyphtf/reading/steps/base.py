@@ -11,6 +11,7 @@ from glyphtf.reading.pair_table import PackedPairs, PairTable
 from glyphtf.reading.tables import Settings, Tables
 
 DROPPED = -1
+_STEPS = 64
 
 
 class Changes(NamedTuple):
@@ -52,17 +53,34 @@ def around(symbols: tf.Tensor, at: tf.Tensor, width: int = 1) -> tuple[tf.Tensor
     return tf.gather(padded, at), tf.gather(padded, at + (width + 1))
 
 
-def windows(symbols: tf.Tensor, at: tf.Tensor, reach: float) -> tf.Tensor:
-    """[2 · reach + 1, len(at)]: the positions around each, with 0 for any past a boundary.
+class Windows:
+    """Sums of a number for each symbol, over windows that stop at boundaries."""
 
-    Position 0 is itself a boundary, so nothing is ever found there.
-    """
-    stretches = tf.pad(vectors.running_count(symbols <= BOUNDARY), [[0, int(reach)]])
-    offsets = tf.constant([[offset] for offset in range(-int(reach), int(reach) + 1)])
-    positions = tf.maximum(at + offsets, 0)
-    return tf.where(
-        tf.equal(tf.gather(stretches, positions), tf.gather(stretches, at)), positions, 0
-    )
+    def __init__(self, symbols: tf.Tensor, values: tf.Tensor, at: tf.Tensor):
+        is_boundary = symbols <= BOUNDARY
+        edges = tf.concat([vectors.positions_of(is_boundary), [tf.size(symbols)]], 0)
+        # The first symbol is a boundary, so every position has one at or before it.
+        stretches = tf.gather(vectors.running_count(is_boundary), at)
+        self._at, self._first, self._last = (
+            at,
+            tf.gather(edges, stretches - 1),
+            tf.gather(edges, stretches),
+        )
+        # In whole numbers, so that rounding cannot depend on the texts before this one.
+        self._totals = tf.cumsum(tf.pad(tf.cast(values * _STEPS, tf.int64), [[1, 0]]))
+
+    def bounds(self, reach: float) -> tuple[tf.Tensor, tf.Tensor]:
+        """Where each window starts and stops."""
+        return tf.maximum(self._at - int(reach), self._first), tf.minimum(
+            self._at + int(reach + 1), self._last
+        )
+
+    def sums(self, reach: float) -> tf.Tensor:
+        starts, stops = self.bounds(reach)
+        return (
+            tf.cast(tf.gather(self._totals, stops) - tf.gather(self._totals, starts), tf.float32)
+            / _STEPS
+        )
 
 
 def spread(values: tf.Tensor, at: tf.Tensor, like: tf.Tensor) -> tf.Tensor:
@@ -90,6 +108,7 @@ def supported(
     settings = knowledge.settings
     votes = probability(settings.support_prior * odds)
     votes = votes if witnesses is None else votes * witnesses
-    nearby = tf.gather(spread(votes, at, symbols), windows(symbols, at, settings.support_reach))
-    support = tf.reduce_sum(nearby, axis=0) - votes
-    return odds * tf.minimum(lone_prior + settings.support_gain * support * support, settings.most_prior)
+    support = Windows(symbols, spread(votes, at, symbols), at).sums(settings.support_reach) - votes
+    return odds * tf.minimum(
+        lone_prior + settings.support_gain * support * support, settings.most_prior
+    )

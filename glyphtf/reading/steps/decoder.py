@@ -8,6 +8,7 @@ import numpy as np
 import tensorflow as tf
 
 from glyphtf.graph import vectors
+from glyphtf.reading.steps import gate
 from glyphtf.reading.steps.base import Changes, Knowledge
 
 # A position takes about two kilobytes. This many fit a processor's cache, and bound the memory.
@@ -16,10 +17,14 @@ _AT_ONCE = 2048
 
 def decode(knowledge: Knowledge, symbols: tf.Tensor) -> Changes:
     margin = int(knowledge.settings.rounds) + 1
-    padded = tf.pad(symbols, [[margin, margin]])
+    read_as = knowledge.look_up("first_readings", symbols)
+    # A romanised syllable is certainly a disguise, so its readings keep their own odds.
+    is_syllable = tf.not_equal(read_as, symbols)
+    boldness = tf.where(is_syllable, 1.0, gate.boldness(knowledge, read_as))
+    columns = [tf.pad(column, [[margin, margin]]) for column in (symbols, read_as, boldness)]
 
     def read_part(start: tf.Tensor, best: tf.Tensor, sure: tf.Tensor) -> list[tf.Tensor]:
-        part = _likeliest(knowledge, padded[start : start + (_AT_ONCE + 2 * margin)])
+        part = _likeliest(knowledge, *(c[start : start + (_AT_ONCE + 2 * margin)] for c in columns))
         best, sure = (tf.concat(pair, 0) for pair in zip([best, sure], part, strict=True))
         return [start + _AT_ONCE, best, sure]
 
@@ -30,8 +35,7 @@ def decode(knowledge: Knowledge, symbols: tf.Tensor) -> Changes:
         shape_invariants=[tf.TensorShape([]), tf.TensorShape([None]), tf.TensorShape([None])],
         parallel_iterations=1,
     )
-    at = vectors.positions_of(tf.not_equal(best, symbols))
-    return Changes(at, tf.gather(best, at), tf.gather(sure, at))
+    return Changes(tf.range(tf.size(symbols)), best, sure)
 
 
 def shortlist(
@@ -56,15 +60,19 @@ def shortlist(
     )
 
 
-def _likeliest(knowledge: Knowledge, symbols: tf.Tensor) -> list[tf.Tensor]:
+def _likeliest(
+    knowledge: Knowledge, symbols: tf.Tensor, read_as: tf.Tensor, boldness: tf.Tensor
+) -> list[tf.Tensor]:
     """The best candidate and its probability, for all but a margin at each end."""
-    read_as = knowledge.look_up("first_readings", symbols)
     candidates, odds = shortlist(knowledge, read_as[:-2], symbols[1:-1], read_as[2:])
+    odds = tf.concat([odds[:1], odds[1:] * boldness[1:-1]], 0)
     boosts = knowledge.boost(
         tf.expand_dims(candidates[:, :-1], 1), tf.expand_dims(candidates[:, 1:], 0)
     )
 
-    both_swapped = np.pad(np.ones([candidates.shape[0] - 1] * 2 + [1], "float32"), [(1, 0), (1, 0), (0, 0)])
+    both_swapped = np.pad(
+        np.ones([candidates.shape[0] - 1] * 2 + [1], "float32"), [(1, 0), (1, 0), (0, 0)]
+    )
     # The bonus is for pairs that make a word, so it leaves a boost of 1 as it is.
     boosts += (knowledge.settings.run_bonus - 1) * both_swapped * tf.nn.relu(boosts - 1)
 
@@ -80,10 +88,14 @@ def _likeliest(knowledge: Knowledge, symbols: tf.Tensor) -> list[tf.Tensor]:
         from_left = _normalised(to_right * odds[:, step:])
         from_right = _normalised(to_left * odds[:, :-step])
     beliefs = _normalised(from_left[:, :-rounds] * to_left[:, rounds:])
-    return [
+    best, sure = (
         vectors.at_greatest(beliefs, candidates[:, rounds:-rounds]),
         tf.reduce_max(beliefs, axis=0),
-    ]
+    )
+    margin = rounds + 1
+    is_syllable = tf.not_equal(read_as, symbols)[margin:-margin]
+    changes = (sure >= knowledge.settings.least_probability) | is_syllable
+    return [tf.where(changes, best, symbols[margin:-margin]), tf.where(changes, sure, beliefs[0])]
 
 
 def _normalised(values: tf.Tensor) -> tf.Tensor:

@@ -18,16 +18,29 @@ def drop_fillers(knowledge: Knowledge, symbols: tf.Tensor) -> Changes:
     # An emoji may also mean a character, so staying is worth all of its readings. And its own
     # neighbours may be fillers, so it may as well fit the nearest letters.
     readings, reading_odds = shortlist(knowledge, left, fillers, right)
-    fits_left = tf.maximum(knowledge.boost(left, readings), knowledge.boost(letter_before, readings))
-    fits_right = tf.maximum(knowledge.boost(readings, right), knowledge.boost(readings, letter_after))
+    fits_left = tf.maximum(
+        knowledge.boost(left, readings), knowledge.boost(letter_before, readings)
+    )
+    fits_right = tf.maximum(
+        knowledge.boost(readings, right), knowledge.boost(readings, letter_after)
+    )
     staying = tf.reduce_sum(reading_odds * fits_left * fits_right, axis=0)
-    closing_up = tf.maximum(knowledge.boost(left, right), knowledge.boost(letter_before, letter_after))
+    closing_up = tf.maximum(
+        knowledge.boost(left, right), knowledge.boost(letter_before, letter_after)
+    )
     odds = knowledge.look_up("filler_odds", fillers) * closing_up / staying
     settings = knowledge.settings
     odds *= tf.where(tf.minimum(left, right) > BOUNDARY, 1.0, settings.edge_filler_penalty)
 
     # Marks also crowd together in clean text, as in (^_^), but seldom alternate with letters.
     between_letters = tf.equal(left, letter_before) & tf.equal(right, letter_after)
-    odds = supported(knowledge, symbols, at, odds, settings.lone_filler_prior, tf.cast(between_letters, tf.float32))
+    odds = supported(
+        knowledge,
+        symbols,
+        at,
+        odds,
+        settings.lone_filler_prior,
+        tf.cast(between_letters, tf.float32),
+    )
     at, odds = vectors.select(odds > 1, at, odds)
     return Changes(at, tf.fill(tf.shape(at), DROPPED), probability(odds))

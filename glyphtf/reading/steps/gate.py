@@ -4,7 +4,7 @@ import tensorflow as tf
 
 from glyphtf.graph import vectors
 from glyphtf.reading.alphabet import BOUNDARY
-from glyphtf.reading.steps.base import Knowledge, spread, windows
+from glyphtf.reading.steps.base import Knowledge, Windows
 
 
 def suspicion(knowledge: Knowledge, symbols: tf.Tensor) -> tf.Tensor:
@@ -23,13 +23,40 @@ def suspicion(knowledge: Knowledge, symbols: tf.Tensor) -> tf.Tensor:
 
 
 def suspects(knowledge: Knowledge, symbols: tf.Tensor, odds: tf.Tensor) -> tf.Tensor:
-    """Whether each position lies in a window that is likelier to be disguised than clean."""
+    """Whether each position is near a seed around which the text looks disguised."""
     settings = knowledge.settings
-    positions = windows(symbols, vectors.positions_of(odds > settings.seed_odds), settings.reach)
-    capped = tf.minimum(tf.gather(odds, positions), settings.most_odds)
-    ratios = 1 - settings.swap_rate + settings.swap_rate * capped
-    # What lies past the end of a text says nothing either way.
-    evidence = tf.math.log(tf.where(tf.gather(symbols, positions) > BOUNDARY, ratios, 1.0))
-    is_disguised = tf.reduce_sum(evidence, axis=0) > settings.least_evidence
-    chosen = tf.reshape(tf.gather(positions, vectors.positions_of(is_disguised), axis=1), [-1])
-    return (spread(tf.ones_like(chosen), chosen, symbols) > 0) & (symbols > BOUNDARY)
+    windows, evidence = _evidence(
+        knowledge, symbols, odds, vectors.positions_of(odds > settings.seed_odds)
+    )
+    starts, stops = vectors.select(
+        evidence > settings.least_evidence, *windows.bounds(settings.reach)
+    )
+    size = tf.size(symbols) + 1
+    open_windows = tf.cumsum(vectors.counts_of(starts, size) - vectors.counts_of(stops, size))
+    return (open_windows[:-1] > 0) & (symbols > BOUNDARY)
+
+
+def boldness(knowledge: Knowledge, symbols: tf.Tensor) -> tf.Tensor:
+    """What to multiply the odds of a swap by: little in text that may be clean after all."""
+    settings = knowledge.settings
+    _, evidence = _evidence(
+        knowledge, symbols, suspicion(knowledge, symbols), tf.range(tf.size(symbols))
+    )
+    factors = tf.exp(
+        settings.boldness_slope * (tf.minimum(evidence, 30.0) - settings.usual_evidence)
+    )
+    return tf.clip_by_value(factors, settings.least_boldness, settings.most_boldness)
+
+
+def _evidence(
+    knowledge: Knowledge, symbols: tf.Tensor, odds: tf.Tensor, at: tf.Tensor
+) -> tuple[Windows, tf.Tensor]:
+    """Around each position, the log-likelihood ratio of disguised text to clean.
+
+    A wide window sees a thin disguise. A narrow one sees a phrase that harmless text surrounds.
+    """
+    settings = knowledge.settings
+    ratios = 1 - settings.swap_rate + settings.swap_rate * tf.minimum(odds, settings.most_odds)
+    windows = Windows(symbols, tf.math.log(tf.where(symbols > BOUNDARY, ratios, 1.0)), at)
+    narrow = windows.sums(settings.narrow_reach) - settings.narrow_handicap
+    return windows, tf.maximum(windows.sums(settings.wide_reach), narrow)

@@ -11,6 +11,7 @@ from scipy.special import log_expit, logsumexp
 from glyphtf.architectures.linear_weights import LinearWeights
 from glyphtf.features import counting
 from glyphtf.features.ngram_tables import LENGTH_SHARE
+from glyphtf.features.views import View
 from glyphtf.features.vocabulary import Vocabulary
 from glyphtf.training.solving.design import Design
 from glyphtf.training.solving.full_table import FullTable
@@ -54,6 +55,7 @@ class Solver:
     """Poses problems for one model."""
 
     vocabulary: Vocabulary
+    views: Sequence[View]
     start: LinearWeights
     is_multi_label: bool
 
@@ -118,7 +120,10 @@ class Solver:
             vocabulary.views, vocabulary.keys, np.round(counts.sum(axis=1))
         )
         scales = (
-            counting.importance(counts, labels) * is_kept / np.maximum(vocabulary.importance, 1e-9)
+            counting.importance(counts, labels)
+            * counting.emphasis(vocabulary.views, self.views)
+            * is_kept
+            / np.maximum(vocabulary.importance, 1e-9)
         )
         # What a model had learned before it was fine-tuned owes nothing to these texts.
         scales = np.where(self.start.has_weights(), 1, np.pad(scales, (1, 0))).astype("float32")

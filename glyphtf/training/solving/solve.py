@@ -57,7 +57,12 @@ class Solution:
         assert isinstance(model.features, NGramFeatures)
         self._model, self._features = model, model.features
         start = LinearWeights.read(model.features, model.network)
-        self._solver = solver = Solver(model.features.tables.vocabulary, start, model.multi_label)
+        self._solver = solver = Solver(
+            model.features.tables.vocabulary,
+            model.features.settings.views,
+            start,
+            model.multi_label,
+        )
         design, extra = self._design(training), self._design(made_up) if made_up else None
         everything = design.joined(extra) if extra else design
         self._folds = (
