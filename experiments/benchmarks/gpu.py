@@ -4,6 +4,7 @@ It needs KERAS_BACKEND=jax, and no TensorFlow. It uses the GPU that JAX finds, o
 """
 
 import argparse
+import sys
 import unicodedata
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -20,9 +21,8 @@ from glyphtf.layers import SSA, CharacterTable, GlyphRender
 from glyphtf.models import autoencoder, liu
 from harness import REPEATS, DataSet, load_data_set, markdown_table, medians, run, write_block
 
-_VISUAL_BATCH, _CLCNN_BATCH = 400, 64
-_DOCUMENT, _DOCUMENT_WINDOW = 2000, 128
-_LIU_DATA = ("wiki_ko", "wiki_zh_traditional")
+_BATCHES = 50
+_DOCUMENT_WINDOW = 128
 
 Inputs = dict[str, np.ndarray]
 Jobs = dict[str, Callable[[], Any]]
@@ -122,8 +122,8 @@ def _clcnn(glyphs: GlyphRender, label_count: int, window: int) -> keras.Model:
     return models.clcnn(table, label_count, window, SSA())
 
 
-def _visual_steps(data: DataSet, count: int) -> Jobs:
-    batches, targets, label_count = _batches(data, _VISUAL_BATCH, count)
+def _visual_steps(data: DataSet, size: int, count: int) -> Jobs:
+    batches, targets, label_count = _batches(data, size, count)
     glyphs = GlyphRender(characters=_characters(batches))
     inputs = list(map(prefix_inputs, batches))
     plain = plain_visual(glyphs, label_count)
@@ -134,8 +134,8 @@ def _visual_steps(data: DataSet, count: int) -> Jobs:
     }
 
 
-def _clcnn_steps(data: DataSet, count: int) -> Jobs:
-    batches, targets, label_count = _batches(data, _CLCNN_BATCH, count)
+def _clcnn_steps(data: DataSet, size: int, count: int) -> Jobs:
+    batches, targets, label_count = _batches(data, size, count)
     batches = [[text[:TITLE_WINDOW] for text in texts] for texts in batches]
     glyphs = GlyphRender(autoencoder.GLYPH_SIZE, characters=_characters(batches))
     padded = [np.stack([_padded(text, TITLE_WINDOW) for text in texts]) for texts in batches]
@@ -147,10 +147,10 @@ def _clcnn_steps(data: DataSet, count: int) -> Jobs:
     }
 
 
-def _long_documents(data: DataSet, count: int) -> Jobs:
+def _long_documents(data: DataSet, size: int, count: int) -> Jobs:
     texts, labels = data.columns("train")
     joined = _normalised("".join(texts))
-    batches = [[joined[n * _DOCUMENT : (n + 1) * _DOCUMENT]] for n in range(count)]
+    batches = [[joined[n * size : (n + 1) * size]] for n in range(count)]
     glyphs = GlyphRender(autoencoder.GLYPH_SIZE, characters=_characters(batches))
     ours, plain = (_clcnn(glyphs, len(set(labels)), _DOCUMENT_WINDOW) for _ in range(2))
     plain.set_weights(ours.get_weights())
@@ -162,31 +162,38 @@ def _long_documents(data: DataSet, count: int) -> Jobs:
     return jobs
 
 
+_CASES = [
+    ("`visual`, a step on {} Korean titles", _visual_steps, "wiki_ko", 400),
+    ("`visual`, a step on {} Chinese titles", _visual_steps, "wiki_zh_traditional", 400),
+    ("`clcnn`, a step on {} titles", _clcnn_steps, "livedoor_titles", 64),
+    ("`clcnn`, predicting {:,} characters", _long_documents, "livedoor_bodies", 2000),
+]
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="as for the accuracy benchmark")
-    parser.add_argument("--batches", type=int, default=50, help="how many a timed pass takes")
+    parser.add_argument("--quick", action="store_true", help="tiny sizes, to try it on a CPU")
     parser.add_argument("--page", type=Path, help="also write the table into this Markdown page")
     options = parser.parse_args(arguments)
     if keras.backend.backend() != "jax":
         raise InputError("Set KERAS_BACKEND=jax for this benchmark.")
-    cases = [
-        *((f"`visual`, a step on `{name}`", _visual_steps, name) for name in _LIU_DATA),
-        ("`clcnn`, a step on `livedoor_titles`", _clcnn_steps, "livedoor_titles"),
-        (f"`clcnn`, predicting {_DOCUMENT:,} characters", _long_documents, "livedoor_bodies"),
-    ]
+    count = 1 if options.quick else _BATCHES
     rows = []
-    for title, make_jobs, name in cases:
+    for title, make_jobs, name, full_size in _CASES:
         data = load_data_set(options.data / name)
+        size = full_size // 12 if options.quick else full_size
         for precision in "float32", "mixed_bfloat16":
             keras.config.set_dtype_policy(precision)
             keras.utils.set_random_seed(0)
-            seconds = medians(make_jobs(data, options.batches), {"plain": 1, "ours": 1})
-            times = [f"{1000 * total / options.batches:.2f} ms" for total in seconds.values()]
-            rows.append([title, precision, *times, f"{seconds['plain'] / seconds['ours']:.1f}×"])
+            seconds = medians(make_jobs(data, size, count), {"plain": 1, "ours": 1})
+            times = [f"{1000 * total / count:.2f} ms" for total in seconds.values()]
+            ratio = f"{seconds['plain'] / seconds['ours']:.1f}×"
+            rows.append([title.format(size), precision, *times, ratio])
+            print(*rows[-1], file=sys.stderr)
     table = markdown_table(["job", "precision", "plain", "ours", "plain ÷ ours"], rows)
     table += (
-        f"\n\nMedians of {REPEATS} passes over {options.batches} batches; "
+        f"\n\nMedians of {REPEATS} passes over {count} batches; "
         f"{jax.devices()[0].device_kind}, JAX {jax.__version__}, Keras {keras.__version__}."
     )
     print(table)

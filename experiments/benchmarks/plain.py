@@ -29,7 +29,9 @@ def plain_visual(glyphs: GlyphRender, label_count: int) -> keras.Model:
     # One large batch of bitmaps is faster than TimeDistributed, so the baseline gets that.
     bitmaps = ops.reshape(glyphs(points), (-1, 36, 36, 1))
     vectors = ops.reshape(cnn(bitmaps), (-1, liu.LENGTH, 128))
-    state = layers.GRU(liu.GRU_UNITS)(vectors, mask=points > 0)
+    gru = layers.GRU(liu.GRU_UNITS)
+    gru.supports_masking = True  # or Keras warns that the last state has no mask
+    state = gru(vectors, mask=points > 0)
     model = keras.Model(points, layers.Dense(label_count, activation="softmax")(state))
     model.compile(keras.optimizers.Adam(1e-3, clipvalue=5), "sparse_categorical_crossentropy")
     return model
