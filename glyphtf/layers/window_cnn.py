@@ -1,8 +1,8 @@
 """The CLCNN's convolutions, shared between overlapping windows."""
 
 from collections.abc import Callable
-from functools import reduce
-from typing import Any
+from functools import partial, reduce
+from typing import Any, NamedTuple
 
 import keras
 import numpy as np
@@ -21,6 +21,14 @@ _ROUND = 32
 _POSITIONS_AT_ONCE = 4096
 # A position costs three wide products, and a window convolved apart 15 at the least, 34 at 80.
 _POSITIONS_WORTH_A_WINDOW = 8
+
+
+class _Windows(NamedTuple):
+    starts: Any
+    owners: Any
+    """The text of each window, and of one more. Those past the last real window have `texts`."""
+    texts: Any
+    """How many texts there are."""
 
 
 @keras.saving.register_keras_serializable("glyphtf")
@@ -74,43 +82,40 @@ class WindowCNN(keras.layers.Layer):
         present = ops.pad(ops.cast(points > 0, "int32"), [[self.window, 0]])
         vectors = ops.pad(vectors, [[self.window, 0], [0, 0]])
         vectors *= ops.cast(present[:, None], vectors.dtype)
-        starts = starts + self.window
+        windows = _Windows(starts + self.window, _owners(starts, counts), ops.shape(counts)[0])
         if training:
             numbers = ops.arange(ops.shape(starts)[0], dtype="int32")
-            totals = self._sum_windows(vectors, present, starts, counts, numbers)
+            totals = self._sum_windows(vectors, present, windows, numbers)
         elif dynamic_shapes_allowed() or not self.share:
-            totals = self._sum_by_window(vectors, present, starts, counts)
+            totals = self._sum_by_window(vectors, present, windows)
         else:
             totals = ops.cond(
                 ops.shape(starts)[0] * _POSITIONS_WORTH_A_WINDOW > ops.shape(points)[0],
-                lambda: self._sum_by_position(vectors, starts, counts),
-                lambda: self._sum_by_window(vectors, present, starts, counts),
+                lambda: self._sum_by_position(vectors, windows),
+                lambda: self._sum_by_window(vectors, present, windows),
             )
         return ops.cast(totals / ops.cast(counts[:, None], "float32"), self.compute_dtype)
 
-    def _sum_windows(
-        self, vectors: Any, present: Any, starts: Any, counts: Any, numbers: Any
-    ) -> Any:
+    def _sum_windows(self, vectors: Any, present: Any, windows: _Windows, numbers: Any) -> Any:
         """The sum for each text over the windows with these numbers."""
-        chosen = ops.take(starts, ops.minimum(numbers, ops.shape(starts)[0] - 1))
+        count = ops.shape(windows.starts)[0]
+        chosen = ops.take(windows.starts, ops.minimum(numbers, count - 1))
         if self.share and dynamic_shapes_allowed():
             features = self._convolve_shared(vectors, present, chosen)
         else:
             features = self._convolve_apart(vectors, chosen)
-        return self._sum_by_text(features, _owners(numbers, counts), counts)
+        owners = ops.take(windows.owners, ops.minimum(numbers, count))
+        return self._sum_by_text(features, owners, windows.texts)
 
-    def _sum_by_window(self, vectors: Any, present: Any, starts: Any, counts: Any) -> Any:
-        def add_up(numbers: Any) -> Any:
-            return self._sum_windows(vectors, present, starts, counts, numbers)
+    def _sum_by_window(self, vectors: Any, present: Any, windows: _Windows) -> Any:
+        add_up = partial(self._sum_windows, vectors, present, windows)
+        return self._in_turns(add_up, ops.shape(windows.starts)[0], _WINDOWS_AT_ONCE, windows.texts)
 
-        return self._in_turns(add_up, ops.shape(starts)[0], _WINDOWS_AT_ONCE, counts)
-
-    def _sum_by_position(self, vectors: Any, starts: Any, counts: Any) -> Any:
+    def _sum_by_position(self, vectors: Any, windows: _Windows) -> Any:
         """Take every position for the start of a window, and keep those that are."""
-        texts, positions = ops.shape(counts)[0], ops.shape(vectors)[0]
-        numbers = ops.arange(ops.shape(starts)[0], dtype="int32")
+        texts, positions = windows.texts, ops.shape(vectors)[0]
         # Counted from the end, so that a position where no window starts gets 0, which is no text.
-        from_end = ops.segment_sum(texts - _owners(numbers, counts), starts, positions)
+        from_end = ops.segment_sum(texts - windows.owners[:-1], windows.starts, positions)
 
         def add_up(places: Any) -> Any:
             count = ops.shape(places)[0]
@@ -119,11 +124,11 @@ class WindowCNN(keras.layers.Layer):
             features = ops.take(x, (places - places[0])[:, None] + self.offsets, axis=0)
             # Position 0 is padding, and stands in for those past the end.
             owners = texts - ops.take(from_end, ops.where(places < positions, places, 0))
-            return self._sum_by_text(features, owners, counts)
+            return self._sum_by_text(features, owners, texts)
 
-        return self._in_turns(add_up, positions, _POSITIONS_AT_ONCE, counts)
+        return self._in_turns(add_up, positions, _POSITIONS_AT_ONCE, texts)
 
-    def _in_turns(self, add_up: Callable[[Any], Any], count: Any, at_once: int, counts: Any) -> Any:
+    def _in_turns(self, add_up: Callable[[Any], Any], count: Any, at_once: int, texts: Any) -> Any:
         """`add_up` over the numbers below `count` and a few more, in a bounded amount of memory."""
         turns = count // at_once + 1
         turn = ops.arange((count + turns - 1) // turns, dtype="int32")
@@ -131,12 +136,12 @@ class WindowCNN(keras.layers.Layer):
             0,
             turns,
             lambda number, sums: sums + add_up(turn + number * ops.shape(turn)[0]),
-            ops.zeros((ops.shape(counts)[0], self.units), "float32"),
+            ops.zeros((texts, self.units), "float32"),
         )
 
-    def _sum_by_text(self, features: Any, owners: Any, counts: Any) -> Any:
+    def _sum_by_text(self, features: Any, owners: Any, texts: Any) -> Any:
         features = ops.cast(ops.reshape(features, (-1, self.units)), "float32")
-        return ops.segment_sum(features, owners, ops.shape(counts)[0] + 1)[:-1]
+        return ops.segment_sum(features, owners, texts + 1)[:-1]
 
     def _convolve_everywhere(self, x: Any) -> Any:
         """[n, d] -> [n − 52, filters]. Pooling drops nothing, so later taps lie further apart."""
@@ -161,7 +166,9 @@ class WindowCNN(keras.layers.Layer):
             needed *= ops.take(present, needed)
             places, inverse = ops.unique(needed, sorted=False, return_inverse=True)
             # oneDNN generates code for each new shape, so keep to a few.
-            places = ops.pad(places, [[0, -ops.shape(places)[0] % _ROUND]])
+            count = ops.shape(places)[0]
+            # Not `-count % _ROUND`, which tf2onnx gets wrong.
+            places = ops.pad(places, [[0, (count + _ROUND - 1) // _ROUND * _ROUND - count]])
             rows.append(inverse)
         # The first convolution is so narrow that repeating it is cheaper than sharing it.
         taps = ops.reshape(places[:, None, None] + _TAPS[:, None] + _TAPS, [-1])
@@ -197,9 +204,10 @@ class WindowCNN(keras.layers.Layer):
         return {**super().get_config(), **own}
 
 
-def _owners(numbers: Any, counts: Any) -> Any:
-    """The text of each window; for one past the last, the number of texts."""
-    return ops.cast(ops.searchsorted(ops.cumsum(counts), numbers, side="right"), "int32")
+def _owners(starts: Any, counts: Any) -> Any:
+    # A window's text is the number of texts that end before it. A search would not convert to ONNX.
+    endings = ops.segment_sum(ops.ones_like(counts), ops.cumsum(counts), ops.shape(starts)[0] + 1)
+    return ops.cumsum(endings)
 
 
 def _taps(x: Any, gap: int) -> list[Any]:

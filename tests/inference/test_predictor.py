@@ -37,7 +37,8 @@ def test_tabulated_vectors_give_the_same_answers_without_a_search(trained, name)
     inputs = model.features.encode(code_points(as_strings(TEXTS)))
     run = tf.function(tabulated(model.network), autograph=False).get_concrete_function(inputs)
     np.testing.assert_allclose(run(inputs)["probabilities"], model.predict(TEXTS), atol=1e-5)
-    assert b"LowerBound" not in run.graph.as_graph_def().SerializeToString()
+    graph = run.graph.as_graph_def().SerializeToString()
+    assert [search for search in (b"LowerBound", b"UpperBound") if search in graph] == []
 
 
 def test_threads_may_fill_the_table_at_once(trained, toy):
