@@ -46,7 +46,7 @@ class DataSet:
 
     @cached_property
     def key(self) -> str:
-        """Names the data's runs. Other data under the same name, or other code, never reuses them."""
+        """Names the data's runs. Other code, or other data of that name, never reuses them."""
         return self.key_for(*SOURCES)
 
     def key_for(self, *sources: Path) -> str:
@@ -59,7 +59,7 @@ class DataSet:
 
 @cache
 def code_key(*sources: Path) -> str:
-    """A digest of source files and assets, and of the versions of the libraries that they run on."""
+    """A digest of source files and assets, and of the versions of the libraries under them."""
     digest = hashlib.sha256(
         repr([version(name) for name in ("keras", "numpy", "scikit-learn")]).encode()
     )

@@ -21,7 +21,7 @@ _ROWS_A_LABEL = 5
 
 
 def separable(labels: int, rows_a_label: int, seed: int) -> Corpus:
-    """Each label has a word of its own, of three characters, which its texts put among random ones."""
+    """Each label has a word of three characters, which its texts put among random ones."""
     characters = np.array(list(map(chr, range(ord("一"), ord("一") + 3000))))
     words = list(map("".join, np.random.default_rng(0).choice(characters, (labels, 3))))
     fillers = np.random.default_rng(1 + seed).choice(characters, (labels * rows_a_label, 2, 5))

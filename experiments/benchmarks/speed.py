@@ -2,8 +2,8 @@
 
     python experiments/run_benchmark.py speed --titles data/thucnews --articles data/livedoor_bodies
 
-Each folder holds train, val and test as TSV; the titles' also holds test_lookalike. Needs Linux, the
-`benchmark` extra and an idle machine.
+Each folder holds train, val and test as TSV; the titles' also holds test_lookalike. Needs Linux,
+the `benchmark` extra and an idle machine.
 """
 
 import argparse
@@ -137,7 +137,7 @@ def commands(scratch: Path, texts: Sequence[str]) -> str:
 
 
 def _run(command: list[Any]) -> tuple[float, float]:
-    """Seconds and peak megabytes. GNU time starts it: a child of this process would count its memory."""
+    """Seconds and peak megabytes. By GNU time: a child of this process would inherit its peak."""
     start = time.perf_counter()
     timed = ["time", "--format=%M", *command]
     done = subprocess.run(

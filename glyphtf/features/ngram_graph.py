@@ -1,6 +1,7 @@
 """From marked texts to an n-gram network's inputs, in the graph."""
 
-from functools import cached_property, reduce
+from collections.abc import Callable
+from functools import cached_property, partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +10,14 @@ import tensorflow as tf
 from glyphtf.features import entries, views
 from glyphtf.features.entries import Entries
 from glyphtf.features.ngram_tables import NGramTables, Settings
+from glyphtf.features.vocabulary import Vocabulary
 from glyphtf.graph import vectors
 from glyphtf.graph.tables import KeyTable, constant
 from glyphtf.reading.pipeline import Sequence
 from glyphtf.reading.scripts import MARK
 
 _CHARACTER_VIEWS = len(views.CHARACTER_VIEWS)
+_MOST_KEYS_IN_AN_ARRAY = 2**19
 
 
 class Found(NamedTuple):
@@ -51,8 +54,7 @@ class NGramGraph:
         self._settings, self._tables = settings, tables
         vocabulary = tables.vocabulary
         self._symbols = {name: constant(table) for name, table in tables.symbols.items()}
-        places = map(vocabulary.of_view, range(len(settings.views)))
-        self._ids = [KeyTable(vocabulary.keys[at], (at + 1).astype("int32"), 0) for at in places]
+        self._ids = [_id_finder(vocabulary, *numbered) for numbered in enumerate(settings.views)]
 
         importance, familiarity = np.pad(
             [vocabulary.importance, vocabulary.familiarity()], [(0, 0), (1, 0)]
@@ -62,7 +64,7 @@ class NGramGraph:
             prefixes = vocabulary.prefixes(settings.views)
             squares, familiarity = prefixes @ squares, prefixes @ familiarity
         self._importance, self._squares, self._familiarity = map(
-            constant, [importance, squares, familiarity]
+            constant, [importance, squares, familiarity.astype("int8")]
         )
 
     def inputs(self, text: Sequence) -> dict[str, tf.Tensor]:
@@ -87,7 +89,7 @@ class NGramGraph:
         """Look every n-gram up, and weigh it: certainty · (1 + log repeats) / the text's norm."""
         settings, rows, count = self._settings, text.rows, tf.size(text.disguise)
         keys = views.keys(text.points, settings.views, self._symbols)
-        ids = [table.lookup(own) for table, own in zip(self._ids, keys, strict=True)]
+        ids = [find_ids(own) for find_ids, own in zip(self._ids, keys, strict=True)]
         tables = [view.table for view in settings.views]
         if settings.longest_only:
             chains = views.chains(settings.views)
@@ -127,7 +129,9 @@ class NGramGraph:
         assert self._settings.familiar_enough
         least, for_each_character, most = self._settings.familiar_enough
         runs = found.ids[: 1 if self._settings.longest_only else _CHARACTER_VIEWS]
-        familiar = reduce(tf.add, [tf.gather(self._familiarity, ids) for ids in runs])
+        familiar = reduce(
+            tf.add, [tf.cast(tf.gather(self._familiarity, ids), tf.float32) for ids in runs]
+        )
         lengths = tf.maximum(vectors.counts_of(found.rows, count) - 1, 1)
         needed = tf.minimum(tf.minimum(least + for_each_character * lengths, most), lengths)
         return tf.minimum(tf.math.unsorted_segment_sum(familiar, found.rows, count) / needed, 1)
@@ -156,6 +160,19 @@ class NGramGraph:
     @cached_property
     def _support(self) -> list[tf.Tensor]:
         return list(map(constant, self._tables.support or ()))
+
+
+def _id_finder(
+    vocabulary: Vocabulary, number: int, view: views.View
+) -> Callable[[tf.Tensor], tf.Tensor]:
+    """From one view's keys to ids: by an array where there are few keys, as that is faster."""
+    places = vocabulary.of_view(number)
+    keys, ids = vocabulary.keys[places], (places + 1).astype("int32")
+    if (key_limit := view.base**view.length) > _MOST_KEYS_IN_AN_ARRAY:
+        return KeyTable(keys, ids, default=0).lookup
+    by_key = np.zeros(key_limit, "int32")
+    by_key[keys] = ids
+    return partial(tf.gather, constant(by_key))
 
 
 def _longer_if_known(shorter: tf.Tensor, longer: tf.Tensor) -> tf.Tensor:

@@ -17,7 +17,7 @@ from glyphtf.reading.scripts import MARK
 from glyphtf.reading.variants import CODE_POINT_LIMIT
 
 FORMS, KINDS, SOUNDS = "forms", "kinds", "sounds"
-_SMALL_BASE = 2**13
+_KIND_LIMIT = 2**13
 # The first and last of the digits, Latin, hiragana, katakana, ideographs, Hangul and its jamo.
 _SCRIPTS = ("09", "az", "ぁゖ", "ァー", "㐀鿿", "가힣", "\u1100\u11ff")
 
@@ -37,10 +37,10 @@ CHARACTER_VIEWS = [CHARACTERS, PAIRS, TRIPLES]
 
 def views_for(languages: Collection[str]) -> tuple[list[View], dict[str, np.ndarray]]:
     """The views of a new model, and their tables by code point."""
-    views = [*CHARACTER_VIEWS, View(KINDS, 3, _SMALL_BASE, once_a_run=True)]
+    views = [*CHARACTER_VIEWS, View(KINDS, 3, _KIND_LIMIT, once_a_run=True)]
     tables = {FORMS: spelling_table(), KINDS: _kinds()}
     if (classes := sounds.sound_classes(languages)).any():
-        views += [View(SOUNDS, length, _SMALL_BASE) for length in (1, 2)]
+        views += [View(SOUNDS, length, int(classes.max()) + 1) for length in (1, 2)]
         tables[SOUNDS] = classes.astype("int16")
     return views, tables
 
@@ -73,7 +73,7 @@ def keys(
 
 
 def chains(views: Sequence[View]) -> list[list[int]]:
-    """The views' numbers by table, in order of length. In each list one's n-grams begin the next's."""
+    """The views' numbers by table, shortest first. Each view's n-grams begin the next one's."""
     tables = dict.fromkeys(view.table for view in views)
     return [[number for number, view in enumerate(views) if view.table == name] for name in tables]
 

@@ -29,6 +29,8 @@ class _Tables(NamedTuple):
     entry_lengths: tf.Tensor
     entry_forms: tf.Tensor
     """Each entry's form, end to end. Entry 0 stands for the plain characters."""
+    entry_composes: tf.Tensor
+    """Whether a form has a character that may compose with the one before it."""
     firsts: tf.Tensor
     seconds: tf.Tensor
     compositions: tf.Tensor
@@ -57,21 +59,24 @@ def joins_previous(points: np.ndarray) -> np.ndarray:
 def _with_entries(points: tf.Tensor, forms: tf.Tensor, splits: tf.Tensor) -> list[tf.Tensor]:
     """The rarer case, in which some character grows, vanishes or may compose."""
     tables = _tables()
-    is_past_table = points >= TABLE_SIZE
-    is_tag = (points >= IGNORED_TAGS.start) & (points < IGNORED_TAGS.stop)
-    forms = tf.where(is_past_table, points, forms)
-    entries = tf.maximum(-forms, 0)
-    # A plain character's form is taken from the text itself, which follows the entries' forms.
-    pool = tf.concat([tables.entry_forms, forms], 0)
+    at = vectors.positions_of(forms < 0)
+    entries, typed = -tf.gather(forms, at), tf.gather(points, at)
+    is_tag = (typed >= IGNORED_TAGS.start) & (typed < IGNORED_TAGS.stop)
+    # A form is a range of this pool. A character that has none of its own is taken from the text.
+    pool = tf.concat([tables.entry_forms, vectors.replaced(forms, at, typed)], 0)
     own_places = tf.range(len(tables.entry_forms), tf.size(pool))
-    starts = tf.where(entries > 0, tf.gather(tables.entry_starts, entries), own_places)
-    lengths = tf.where(is_tag, 0, tf.gather(tables.entry_lengths, entries))
-    places, form_splits = vectors.ranges(starts, starts + lengths)
-    texts = vectors.truncated(
-        vectors.ragged(places, tf.gather(form_splits, splits)), MAX_CHARACTERS
+    entry_starts = tf.where(
+        typed < TABLE_SIZE, tf.gather(tables.entry_starts, entries), at + len(tables.entry_forms)
     )
+    entry_stops = entry_starts + tf.where(is_tag, 0, tf.gather(tables.entry_lengths, entries))
+    places, form_splits = vectors.ranges(
+        vectors.replaced(own_places, at, entry_starts),
+        vectors.replaced(own_places + 1, at, entry_stops),
+    )
+    texts = vectors.ragged(places, tf.gather(form_splits, splits))
+    texts = vectors.truncated(texts, MAX_CHARACTERS)
     replaced = [tf.gather(pool, texts.flat_values), texts.row_splits]
-    return when(_look_up(tables.seconds, replaced[0]) > 0, _composed, replaced, replaced)
+    return when(tf.gather(tables.entry_composes, entries), _composed, replaced, replaced)
 
 
 def _composed(points: tf.Tensor, splits: tf.Tensor) -> list[tf.Tensor]:
@@ -126,9 +131,9 @@ def _tables() -> _Tables:
     compositions[firsts[first] + seconds[second]] = joined
     starts = lengths.cumsum(dtype="int32") - lengths
     entry_forms = np.array([point for form in entries for point in form], "int32")
-    return _Tables(
-        *map(constant, [forms, starts, lengths, entry_forms, firsts, seconds, compositions])
-    )
+    composes = np.array([not composing.isdisjoint(form) for form in entries])
+    tables = forms, starts, lengths, entry_forms, composes, firsts, seconds, compositions
+    return _Tables(*map(constant, tables))
 
 
 def _numbered(points: np.ndarray) -> np.ndarray:

@@ -26,6 +26,7 @@ _UNLISTED_LIFT = 0.35
 _SYLLABIC_LETTERS, _OTHER_LETTERS = 6.0, 0.1
 # How readily the gate suspects a filler, and the second part of a split character.
 _GATE_FILLERS, _GATE_PARTS = 2.0, 0.1
+_JOINS_OUTRANK = 0.85  # the share of listed pairs that give their slot up to a split character
 _TONED = {"a": "āáǎà", "e": "ēéěè", "i": "īíǐì", "o": "ōóǒò", "u": "ūúǔù", "v": "üǖǘǚǜ"}
 
 
@@ -77,7 +78,7 @@ def build_tables(
         "filler_odds": filler_odds,
         "mask_odds": mask_odds,
         "letters": letters,
-        **_pairs(alphabet, joined_pairs),
+        "pair_slots": _pair_slots(alphabet, joined_pairs),
         **_candidates(alphabet, swap_chances, romanised, settings.swap_rate),
         **_gate(alphabet, languages, swap_chances, other_odds, romanised),
         **_neighbours(alphabet),
@@ -154,19 +155,18 @@ def _joins(
     return tables, (first[best], second[best], odds[best])
 
 
-def _pairs(alphabet: Alphabet, joined_pairs: tuple[np.ndarray, ...]) -> dict[str, np.ndarray]:
+def _pair_slots(alphabet: Alphabet, joined_pairs: tuple[np.ndarray, ...]) -> np.ndarray:
     """The boosts. Those of pairs that may be one character are lowered, for the gate to notice."""
     first, second, odds = joined_pairs
     lowered = alphabet.boosts(first, second) / np.sqrt(1 + odds)
-    # Listed twice, such a pair clashes with itself, and the higher priority wins.
-    packed = pair_table.pack(
+    # Where such a pair is listed anyway, this takes its slot. It must not push common pairs out.
+    priorities = (odds > 1) * np.quantile(np.append(alphabet.pair_shares, 0), _JOINS_OUTRANK)
+    return pair_table.pack(
         np.concatenate([alphabet.pairs[0], first]),
         np.concatenate([alphabet.pairs[1], second]),
         np.concatenate([alphabet.pair_boosts, lowered]),
-        np.concatenate([alphabet.pair_shares, odds > 1]),
-        len(alphabet),
+        np.concatenate([alphabet.pair_shares, priorities]),
     )
-    return {f"pair_{name}": array for name, array in packed._asdict().items()}
 
 
 def _gate(

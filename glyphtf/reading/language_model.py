@@ -13,11 +13,11 @@ from glyphtf.reading.variants import CODE_POINT_LIMIT, fold_table
 # All were chosen by the characters mended, and those wrongly changed, on validation data.
 _DISCOUNT = 1.0  # taken off each pair's count, and left for pairs that the corpus lacks
 _PRIOR_COUNT = 10.0  # a character's own counts take over once it has been seen this often
-_TRUST_IN_WORD_LISTS = 0.75
+_TRUST_IN_WORD_LISTS = 0.63
 _SHIPPED_CHARACTERS = 50_000  # the shipped shares count as a corpus of this size
 _SHARE_OF_MARKS = 0.13  # of marks, digits and foreign words, in the shipped counts
 _RAREST_LETTER, _RAREST_MARK = 2e-7, 1e-5
-_BACKOFF_POWER = 0.6  # below 1, more is left for unknown pairs than the counts say
+_BACKOFF_POWER = 0.45  # below 1, more is left for unknown pairs than the counts say
 _LEAST_BOOST = 1.3
 
 _SQUARE = CODE_POINT_LIMIT, CODE_POINT_LIMIT

@@ -1,12 +1,12 @@
-"""A number for each pair of symbols, in one array look-up.
+"""A number for each pair of symbols, in one look-up of an array that is small enough to stay cached.
 
-Each first symbol's row is laid into one shared array at an offset of its own, so a pair's slot is
-`offsets[first] + second`. A slot also records whose row it belongs to. Where two pairs want one
-slot the rarer is lost, which costs about 1% of running text's pairs, and is half the time of a
-hash table, which ONNX would also have to copy for every use.
+Each first symbol's row is laid into the shared array at an offset of its own, so a pair's slot is
+that offset plus the second symbol. A slot has 16 bits: 9 of its first symbol, to tell whose it is,
+and 7 for the value. Where two pairs want one slot the rarer is lost, which costs about 1% of
+running text's pairs. A hash table takes three times as long, and ONNX would copy it for each use.
 """
 
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 import tensorflow as tf
@@ -14,51 +14,46 @@ import tensorflow as tf
 from glyphtf.graph.tables import constant
 
 _SLOTS_FOR_A_PAIR = 4
-_STEPS = 32  # a value is stored as a whole number of 1/32ths
-_VALUE_RANGE = 2**17
-_MOST_ROWS = 2**31 // _VALUE_RANGE - 2
-
-
-class PackedPairs(NamedTuple):
-    """By symbol, `offsets` and `owners`. A slot holds its row's owner number plus its value."""
-
-    offsets: np.ndarray
-    owners: np.ndarray
-    slots: np.ndarray
+_OFFSETS = 2**16
+_GOLDEN_STEP = 25033  # multiples of the golden ratio spread the commonest symbols' rows evenly
+_OWNERS, _CODES = 2**9, 2**7
+_CODE_OF_ONE = 16  # a value is (code / this)⁴, which reaches 4,000
 
 
 def pack(
-    first: np.ndarray, second: np.ndarray, values: np.ndarray, priorities: np.ndarray, symbols: int
-) -> PackedPairs:
-    """Lay out distinct pairs. Of two that want one slot, that of higher priority gets it."""
-    rows = np.unique(first)[:_MOST_ROWS]
-    offsets, owners = np.zeros((2, symbols), "int32")
-    offsets[rows] = np.random.default_rng(0).integers(
-        1 + _SLOTS_FOR_A_PAIR * len(first), size=len(rows)
-    )
-    owners[:] = _MOST_ROWS + 1  # owns no slot
-    owners[rows] = 1 + np.arange(len(rows))
-    owners *= _VALUE_RANGE
-
+    first: np.ndarray, second: np.ndarray, values: np.ndarray, priorities: np.ndarray
+) -> np.ndarray:
+    """The slots. Of two pairs that want the same one, that of higher priority gets it."""
+    stride = max(1, round(_SLOTS_FOR_A_PAIR * len(first) / _OFFSETS))
     order = np.argsort(-priorities, kind="stable")
-    order = order[np.isin(first[order], rows)]
-    wanted, winners = np.unique((offsets[first] + second)[order], return_index=True)
+    places = _offsets(first, stride) + second
+    wanted, winners = np.unique(places[order], return_index=True)
     winners = order[winners]
-    steps = np.clip(np.round(values[winners] * _STEPS), 1, _VALUE_RANGE - 1)
-    slots = np.zeros(offsets.max() + symbols, "int32")
-    slots[wanted] = owners[first[winners]] + steps.astype("int32")
-    return PackedPairs(offsets, owners, slots)
+    codes = np.clip(np.round(values[winners] ** 0.25 * _CODE_OF_ONE), 1, _CODES - 1)
+    # The last row runs on past its offset.
+    slots = np.full((stride + 1) * _OFFSETS, _CODE_OF_ONE, "uint16")
+    slots[wanted] = _owners(first[winners]) + codes
+    return slots
 
 
 class PairTable:
-    """`PackedPairs` in the graph."""
+    """What `pack` made, in the graph."""
 
-    def __init__(self, packed: PackedPairs):
-        self._offsets, self._owners, self._slots = map(constant, packed)
+    def __init__(self, slots: np.ndarray):
+        self._slots, self._stride = constant(slots), len(slots) // _OFFSETS - 1
 
     def __call__(self, first: tf.Tensor, second: tf.Tensor) -> tf.Tensor:
         """The pairs' values, and 1 for a pair that is not listed. The arguments broadcast."""
-        slots = tf.gather(self._slots, tf.gather(self._offsets, first) + second)
-        # Only the row's own slots lose their owner number entirely.
-        steps = tf.bitwise.bitwise_xor(slots, tf.gather(self._owners, first))
-        return tf.cast(tf.where(steps < _VALUE_RANGE, steps, _STEPS), tf.float32) * (1 / _STEPS)
+        slots = tf.gather(self._slots, _offsets(first, self._stride) + second)
+        # Only the row's own slots lose their owner's bits entirely.
+        codes = tf.bitwise.bitwise_xor(tf.cast(slots, tf.int32), _owners(first))
+        codes = tf.cast(tf.where(codes < _CODES, codes, _CODE_OF_ONE), tf.float32)
+        return tf.square(tf.square(codes * (1 / _CODE_OF_ONE)))
+
+
+def _offsets(first: Any, stride: int) -> Any:
+    return ((first * _GOLDEN_STEP) & (_OFFSETS - 1)) * stride
+
+
+def _owners(first: Any) -> Any:
+    return (first & (_OWNERS - 1)) * _CODES

@@ -5,6 +5,7 @@ masks, fillers, split characters, romanised syllables, and last the swaps.
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import tensorflow as tf
@@ -32,7 +33,7 @@ class Reading(NamedTuple):
 
     at: tf.Tensor
     meant: tf.Tensor
-    """A code point; `AS_TYPED`; or 0 for a character that is dropped, or joins the one before it."""
+    """A code point; `AS_TYPED`; or 0 for a character that is dropped or joins the one before."""
     probabilities: tf.Tensor
 
     @staticmethod
@@ -49,7 +50,7 @@ class Reader:
         self._steps: list[Step] = [unmask] if tables.mask_odds.any() else []
         self._steps.append(drop_fillers)
         if len(tables.join_keys):
-            self._steps += [Join(knowledge)] * 2
+            self._steps.append(Join(knowledge))
         if len(tables.syllable_keys):
             self._steps.append(Syllables(knowledge))
         self._steps.append(decode)
@@ -61,22 +62,21 @@ class Reader:
         return Reading(*when(is_seed, self._look_closer, [symbols, odds], [*Reading.nothing()]))
 
     def _look_closer(self, symbols: tf.Tensor, odds: tf.Tensor) -> list[tf.Tensor]:
-        is_suspect = gate.suspects(self._knowledge, symbols, odds)
-        return when(is_suspect, self._read, [symbols, is_suspect], [*Reading.nothing()])
+        starts, stops = gate.suspects(self._knowledge, symbols, odds)
+        return when(tf.size(starts) > 0, self._read, [symbols, starts, stops], [*Reading.nothing()])
 
-    def _read(self, symbols: tf.Tensor, is_suspect: tf.Tensor) -> list[tf.Tensor]:
+    def _read(self, symbols: tf.Tensor, starts: tf.Tensor, stops: tf.Tensor) -> list[tf.Tensor]:
         # The stretches go end to end, each after a boundary in place of the character before it.
-        places = vectors.positions_of(is_suspect | vectors.following(is_suspect, False))
-        typed = tf.gather(tf.where(is_suspect, symbols, BOUNDARY), places)
+        places, _ = vectors.ranges(tf.maximum(starts - 1, vectors.previous(stops)), stops)
+        goes_on = tf.equal(places, vectors.previous(places) + 1)
+        typed = tf.where(goes_on, tf.gather(symbols, places), BOUNDARY)
 
-        meant, probabilities = typed, tf.ones_like(typed, tf.float32)
+        read = [typed, tf.ones_like(typed, tf.float32)]
         for step in self._steps:
-            remaining = vectors.positions_of(meant > DROPPED)
-            changes = step(self._knowledge, tf.gather(meant, remaining))
-            at = tf.gather(remaining, changes.at)
-            meant = vectors.replaced(meant, at, changes.symbols)
-            surer = tf.gather(probabilities, at) * changes.probabilities
-            probabilities = vectors.replaced(probabilities, at, surer)
+            before, read = read[0], self._take(step, *read)
+            if isinstance(step, Join):  # a character in three parts takes a second round
+                read = when(tf.not_equal(read[0], before), partial(self._take, step), read, read)
+        meant, probabilities = read
 
         is_changed = tf.not_equal(meant, typed)
         characters = self._knowledge.look_up("characters", tf.maximum(meant, BOUNDARY))
@@ -84,3 +84,14 @@ class Reader:
         return vectors.select(
             is_changed | (probabilities < _CERTAIN), places, characters, probabilities
         )
+
+    def _take(self, step: Step, meant: tf.Tensor, probabilities: tf.Tensor) -> list[tf.Tensor]:
+        """Show a step the symbols that remain, and make its changes."""
+        remaining = vectors.positions_of(meant > DROPPED)
+        changes = step(self._knowledge, tf.gather(meant, remaining))
+        at = tf.gather(remaining, changes.at)
+        joint = tf.gather(probabilities, at) * changes.probabilities
+        return [
+            vectors.replaced(meant, at, changes.symbols),
+            vectors.replaced(probabilities, at, joint),
+        ]

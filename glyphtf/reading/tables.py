@@ -14,21 +14,23 @@ class Settings(NamedTuple):
     """The gate looks closer at a character that is this much likelier to be a disguise than not."""
     most_odds: float = 150.0
     """Caps what one character can say, as clean text has rare characters too."""
-    wide_reach: float = 12
+    wide_reach: float = 16
     narrow_reach: float = 3
-    narrow_handicap: float = 1.5
-    """The gate weighs this many characters on each side of a seed; and this many, less a handicap."""
+    narrow_handicap: float = 2.2
+    """The gate weighs a wide window on each side of a seed, and a narrow one less this."""
     least_evidence: float = 1.5
     """The log-likelihood ratio at which it has text read. This also trades speed on clean text."""
     reach: float = 6
     """How many characters on each side of the seed are then read."""
     usual_evidence: float = 7.0
-    boldness_slope: float = 0.35
-    least_boldness: float = 0.15
+    boldness_slope: float = 0.5
+    least_boldness: float = 0.35
     most_boldness: float = 1.3
     """The more the text around it looks disguised, the more readily a character is changed."""
+    least_suspicion: float = 0.7
+    """The decoder saves time on a character to which the gate gives lower odds than these."""
     run_bonus: float = 1.5
-    """Writers often swap a whole word, so two swaps in a row are this much likelier than by chance."""
+    """Writers often swap a whole word, so two swaps in a row are this much likelier."""
     support_reach: float = 6
     support_prior: float = 0.3
     support_gain: float = 0.12
@@ -43,7 +45,7 @@ class Settings(NamedTuple):
     """For a syllable in a Latin word that is not all syllables, such as the ne of iphone."""
     mask_prior: float = 0.05
     least_mask_probability: float = 0.4
-    least_probability: float = 0.35
+    least_probability: float = 0.2
     """A symbol stays as typed unless another reading is this likely."""
     rounds: float = 2
     """Of belief propagation: how many characters on each side bear on a reading."""
@@ -56,10 +58,8 @@ class Tables(NamedTuple):
     symbols: np.ndarray
     """By code point."""
     characters: np.ndarray
-    pair_offsets: np.ndarray
-    pair_owners: np.ndarray
     pair_slots: np.ndarray
-    """The language model's boosts, as `PackedPairs`."""
+    """The language model's boosts, as `pair_table.pack` lays them out."""
 
     first_readings: np.ndarray
     """Each symbol itself; then, for each romanised syllable, its likeliest character."""

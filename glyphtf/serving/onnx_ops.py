@@ -59,7 +59,9 @@ def handlers() -> dict[str, Any]:
         "UnsortedSegmentSum": _segment_sum,
         "Where": _where,
         "GatherV2": _gather,
+        "SelectV2": _select,
         "BitwiseXor": lambda b, node: [b.BitwiseXor(*node.input)],
+        "BitwiseAnd": lambda b, node: [b.BitwiseAnd(*node.input)],
     }
     return {op: (partial(_replace, form), []) for op, form in forms.items()}
 
@@ -120,6 +122,15 @@ def _where(b: _Builder, node: Any) -> list[str]:
     ]
 
 
+def _select(b: _Builder, node: Any) -> list[str]:
+    """By arithmetic: onnxruntime's Where takes three passes, and lacks most types."""
+    chosen, first, second = node.input
+    dtype = b.graph.get_dtype(first)
+    if dtype not in (TensorProto.INT32, _INT64):  # a float might be infinite
+        return [b.Where(chosen, first, second)]
+    return [b.Add(second, b.Mul(b.Cast(chosen, to=dtype), b.Sub(first, second)))]
+
+
 def _scatter_update(b: _Builder, node: Any) -> list[str]:
     vector, places, values = node.input
     utils.make_sure(b.graph.get_rank(vector) == 1, "only vectors can be updated")
@@ -157,10 +168,25 @@ def _sparse_product(b: _Builder, node: Any) -> list[str]:
 
 
 def _row_sums(b: _Builder, values: str, rows: str, count: str) -> str:
-    """ScatterND is faster, but loses sums when onnxruntime runs it on several threads."""
-    shape = b.Concat(count, b.Shape(values, start=1), axis=0)
-    places = b.Expand(b.Unsqueeze(rows, [1]), b.Shape(values))
-    return b.sums(values, places, shape, TensorProto.FLOAT)
+    """Each run of entries with one row is summed first, as a difference of running sums.
+
+    Scattering them all takes four times as long. ScatterND is faster, but loses sums when
+    onnxruntime runs it on several threads.
+    """
+    end, none = [2**62], np.array([-1], "int32")
+    rows = b.Cast(rows, to=TensorProto.INT32)
+    is_edge = b.Not(b.Equal(b.Concat(none, rows, axis=0), b.Concat(rows, none, axis=0)))
+    edges = b.Reshape(b.NonZero(is_edge), [-1])
+    padded = b.Cast(b.Pad(values, [1, 0, 0, 0]), to=TensorProto.DOUBLE)
+    totals = b.Gather(b.CumSum(padded, np.int32(0)), edges)
+    runs = b.Cast(
+        b.Sub(b.Slice(totals, [1], end), b.Slice(totals, [0], [-1])), to=TensorProto.FLOAT
+    )
+    run_rows = b.GatherElements(rows, b.Slice(edges, [0], [-1]))
+    places = b.Expand(b.Unsqueeze(run_rows, [1]), b.Shape(runs))
+    return b.sums(
+        runs, places, b.Concat(count, b.Shape(values, start=1), axis=0), TensorProto.FLOAT
+    )
 
 
 def _unique_with_counts(b: _Builder, node: Any) -> list[str]:

@@ -12,7 +12,7 @@ from glyphtf.reading.variants import CODE_POINT_LIMIT
 LANGUAGES = ("zh",)
 
 _MEANT = 2000
-_BY_NAME, _BY_SOUND = 0.15, 0.1
+_BY_NAME, _BY_SOUND = 0.15, 0.03
 
 
 def disguises(setting: Setting) -> Iterator[Disguise]:

@@ -11,8 +11,8 @@ from glyphtf.reading.kinds.base import Disguise, Setting, Swaps
 LANGUAGES = ("zh",)
 
 _MEANT = 3500  # rarer characters are seldom disguised, and would crowd out the others
-_READILY = 0.35
-_SAME_SOUND, _NEAR_SOUND = 0.45, 0.07
+_READILY = 0.1
+_SAME_SOUND, _NEAR_SOUND = 0.45, 0.08
 
 
 def disguises(setting: Setting) -> Iterator[Disguise]:

@@ -7,7 +7,7 @@ import tensorflow as tf
 from glyphtf.graph import vectors
 from glyphtf.graph.tables import constant
 from glyphtf.reading.alphabet import BOUNDARY
-from glyphtf.reading.pair_table import PackedPairs, PairTable
+from glyphtf.reading.pair_table import PairTable
 from glyphtf.reading.tables import Settings, Tables
 
 DROPPED = -1
@@ -28,9 +28,7 @@ class Knowledge:
     def __init__(self, tables: Tables):
         self.arrays = tables
         self.settings = Settings(*tables.settings.tolist())
-        self.boost = PairTable(
-            PackedPairs(tables.pair_offsets, tables.pair_owners, tables.pair_slots)
-        )
+        self.boost = PairTable(tables.pair_slots)
         self._tensors: dict[str, tf.Tensor] = {}
 
     def look_up(self, name: str, rows: tf.Tensor) -> tf.Tensor:

@@ -22,26 +22,19 @@ def suspicion(knowledge: Knowledge, symbols: tf.Tensor) -> tf.Tensor:
     return (knowledge.look_up("suspicion", symbols) + by_sound) / (boosts[:-1] * boosts[1:])
 
 
-def suspects(knowledge: Knowledge, symbols: tf.Tensor, odds: tf.Tensor) -> tf.Tensor:
-    """Whether each position is near a seed around which the text looks disguised."""
+def suspects(knowledge: Knowledge, symbols: tf.Tensor, odds: tf.Tensor) -> tuple[tf.Tensor, ...]:
+    """Where the stretches start and stop that lie around a seed, in text that looks disguised."""
     settings = knowledge.settings
-    windows, evidence = _evidence(
-        knowledge, symbols, odds, vectors.positions_of(odds > settings.seed_odds)
-    )
-    starts, stops = vectors.select(
-        evidence > settings.least_evidence, *windows.bounds(settings.reach)
-    )
-    size = tf.size(symbols) + 1
-    open_windows = tf.cumsum(vectors.counts_of(starts, size) - vectors.counts_of(stops, size))
-    return (open_windows[:-1] > 0) & (symbols > BOUNDARY)
+    seeds = vectors.positions_of(odds > settings.seed_odds)
+    windows, evidence = _evidence(knowledge, symbols, odds, seeds)
+    is_suspect = evidence > settings.least_evidence
+    return tuple(vectors.select(is_suspect, *windows.bounds(settings.reach)))
 
 
-def boldness(knowledge: Knowledge, symbols: tf.Tensor) -> tf.Tensor:
+def boldness(knowledge: Knowledge, symbols: tf.Tensor, odds: tf.Tensor, at: tf.Tensor) -> tf.Tensor:
     """What to multiply the odds of a swap by: little in text that may be clean after all."""
     settings = knowledge.settings
-    _, evidence = _evidence(
-        knowledge, symbols, suspicion(knowledge, symbols), tf.range(tf.size(symbols))
-    )
+    _, evidence = _evidence(knowledge, symbols, odds, at)
     factors = tf.exp(
         settings.boldness_slope * (tf.minimum(evidence, 30.0) - settings.usual_evidence)
     )

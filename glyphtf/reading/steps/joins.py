@@ -17,7 +17,7 @@ from glyphtf.reading.steps.base import (
 
 
 class Join:
-    """One round. A character in three parts takes two."""
+    """Of two joins that want one symbol, the likelier gets it."""
 
     def __init__(self, knowledge: Knowledge):
         keys = knowledge.arrays.join_keys.astype("int64")
@@ -41,7 +41,6 @@ class Join:
         odds = knowledge.look_up("join_odds", entries) * together / apart
         odds = supported(knowledge, symbols, at, odds, knowledge.settings.lone_join_prior)
 
-        # Of two joins that want one symbol, the likelier gets it.
         rival_before, rival_after = around(spread(odds, at, symbols), at)
         wins = (odds > tf.maximum(rival_before, 1)) & (odds >= rival_after)
         at, joined, sure = vectors.select(wins, at, joined, probability(odds))
