@@ -74,9 +74,9 @@ def reads_data(command: Callable[..., None]) -> Callable[..., None]:
     own = [p for p in inspect.signature(command).parameters.values() if p.name != "reading"]
 
     @functools.wraps(command)
-    def with_options(**arguments: Any) -> None:
-        reading = {name: arguments.pop(name) for name in options}
-        command(**arguments, reading=reading)
+    def with_options(*given: Any, **arguments: Any) -> None:
+        reading = {name: arguments.pop(name, option.default) for name, option in options.items()}
+        command(*given, **arguments, reading=reading)
 
     # Typer has no groups of options, but it builds a command from the signature.
     with_options.__signature__ = inspect.Signature([*own, *options.values()])  # type: ignore[attr-defined]
