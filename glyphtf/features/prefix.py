@@ -23,7 +23,11 @@ class Prefix(Features):
         return self.length
 
     def encode(self, points: tf.RaggedTensor, training: bool = False) -> dict[str, tf.Tensor]:
-        padded = points.to_tensor(shape=[None, self.length])
+        # ONNX's form of `to_tensor` divides by zero when every text is empty.
+        bounds = tf.expand_dims(tf.cast(points.row_splits, tf.int32), 1)
+        places = bounds[:-1] + tf.range(self.length)
+        padded = tf.gather(tf.pad(points.flat_values, [[0, self.length]]), places)
+        padded = tf.ensure_shape(tf.where(places < bounds[1:], padded, 0), [None, self.length])
         unique = tf.unique(tf.reshape(padded, [-1])).y
         # The CPU's convolutions are compiled, and kept in memory, for each batch size they meet.
         return {"points": padded, "unique": tf.pad(unique, [[0, -tf.size(unique) % 16]])}
