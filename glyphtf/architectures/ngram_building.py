@@ -39,7 +39,7 @@ class Sample(NamedTuple):
     @staticmethod
     def of(setup: Setup, pipeline: Pipeline) -> "Sample":
         points = setup.points
-        points = vectors.truncated(points, setup.max_length) if setup.max_length else points
+        points = pipeline.truncated(points, setup.max_length) if setup.max_length else points
         groups = counting.text_groups(read(points, pipeline).points)
         rows = np.unique(groups, return_index=True)[1]
         if (share := _COUNTED_CHARACTERS / len(points.flat_values)) < 1:

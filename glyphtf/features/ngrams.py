@@ -13,7 +13,6 @@ from glyphtf.features.base import Features, Inputs
 from glyphtf.features.ngram_graph import NGramGraph
 from glyphtf.features.ngram_tables import Glyphs, NGramTables, Settings
 from glyphtf.glyphs import FontSet
-from glyphtf.graph import vectors
 from glyphtf.reading.pipeline import Pipeline, Sequence
 from glyphtf.storage import arrays
 
@@ -64,7 +63,7 @@ class NGramFeatures(Features):
 
     def read(self, points: tf.RaggedTensor) -> Sequence:
         length = self.settings.length
-        return self.pipeline(vectors.truncated(points, length) if length else points)
+        return self.pipeline(self.pipeline.truncated(points, length) if length else points)
 
     def encode(self, points: tf.RaggedTensor, training: bool = False) -> Inputs:
         return self.graph.inputs(self.read(points))

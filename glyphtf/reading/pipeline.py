@@ -99,6 +99,15 @@ class Pipeline:
             *when(tf.size(replaced) + tf.size(reading.at) > 0, _as_read, arguments, plain)
         )
 
+    def truncated(self, texts: tf.RaggedTensor, length: int) -> tf.RaggedTensor:
+        """The first `length` characters of each text. Dropped white space does not count."""
+        if self.padding is not None:
+            rule = tf.gather(self._padding, tf.minimum(texts.flat_values, MARK - 1))
+            is_kept = tf.cast(rule, tf.int32) > _NEVER
+            splits = tf.gather(tf.pad(vectors.running_count(is_kept), [[1, 0]]), texts.row_splits)
+            texts = vectors.ragged(vectors.select(is_kept, texts.flat_values)[0], splits)
+        return vectors.truncated(texts, length)
+
     def trace(self, texts: tf.RaggedTensor) -> Trace:
         points = _marked(texts)
         if self.padding is None:
