@@ -386,8 +386,13 @@ class TextClassifier(TextTrainer):
         if config["format_version"] == 1:
             config = format1.upgraded(config)
         features = config["features"]
-        model = cls(
-            keras.saving.deserialize_keras_object(config["network"]),
+        network, named = keras.saving.deserialize_keras_object(config["network"]), config["labels"]
+        if (scored := network.output["probabilities"].shape[1]) != len(named):
+            raise InputError(
+                f"The model is damaged: it scores {scored} labels but names {len(named)}."
+            )
+        return cls(
+            network,
             features
             if isinstance(features, Features)
             else keras.saving.deserialize_keras_object(features),
@@ -398,11 +403,6 @@ class TextClassifier(TextTrainer):
             DecisionRule.from_config(config["decisions"]),
             name=config["name"],
         )
-        if (scored := model.network.output["probabilities"].shape[1]) != len(model.labels):
-            raise InputError(
-                f"The model is damaged: it scores {scored} labels but names {len(model.labels)}."
-            )
-        return model
 
 
 def check_fine_tuning(options: Iterable[Any]) -> None:
