@@ -2,6 +2,7 @@ import functools
 import itertools
 import logging
 import os
+import random
 from dataclasses import dataclass
 
 # Test processes run side by side, so each keeps to one thread.
@@ -44,7 +45,7 @@ def toy():
 
 @pytest.fixture(scope="session")
 def trained(toy):
-    """A small trained model of an architecture, shared by all tests: do not change it."""
+    """A small model of an architecture, trained by steps and shared: do not change it."""
 
     @functools.cache
     def train(name):
@@ -53,6 +54,29 @@ def trained(toy):
         return glyphtf.train(toy.texts, toy.labels, name, **options)
 
     return train
+
+
+@pytest.fixture(scope="session")
+def solved(toy):
+    """`hybrid` or `ngram` as `train` makes it by default, shared too."""
+    return functools.cache(lambda name: glyphtf.train(toy.texts, toy.labels, name))
+
+
+@pytest.fixture(scope="session")
+def many_labels():
+    """Texts and labels that are easy to tell apart: each label has four words of its own."""
+
+    def corpus(label_count, texts_a_label=5, seed=0):
+        syllables = [chr(point) for point in range(ord("가"), ord("힣"), 4)]
+        making, drawing = random.Random(-1), random.Random(seed)
+        texts, labels = [], []
+        for label in range(label_count):
+            words = ["".join(making.choices(syllables, k=2)) for _ in range(4)]
+            texts += ["".join(drawing.sample(words, 3)) for _ in range(texts_a_label)]
+            labels += [f"n{label:03}"] * texts_a_label
+        return texts, labels
+
+    return corpus
 
 
 @pytest.fixture(scope="session")

@@ -15,7 +15,7 @@ _STRING_SIZE = 24  # sizeof(TF_TString)
 
 
 class CppLoader:
-    """Uses the libraries of the `tensorflow` and `tensorflow_text` wheels in `packages`."""
+    """Uses the library of the `tensorflow` wheel in `packages`, and none of TF.Text's."""
 
     def __init__(self, packages):
         command = [sys.executable, "-I", "-S", __file__, packages]
@@ -47,8 +47,6 @@ class _Runtime:
         self.library = ctypes.CDLL(str(packages / "tensorflow/libtensorflow_cc.so.2"))
         self.status = self.call("NewStatus")
         self.sessions = {}
-        normalizer = packages / "tensorflow_text/python/ops/_normalize_ops.so"
-        self.checked("LoadLibrary", bytes(normalizer))
 
     def call(self, name, *arguments, returns=c_void_p):
         function = getattr(self.library, f"TF_{name}")

@@ -3,7 +3,6 @@ import os
 import subprocess
 import sys
 import unicodedata
-import zipfile
 
 import keras
 import numpy as np
@@ -12,8 +11,10 @@ import pytest
 import tensorflow as tf
 
 import glyphtf
+from checks import rewritten
 from glyphtf import InputError, TextClassifier
 from glyphtf.architectures import ARCHITECTURES
+from glyphtf.classifier import FORMAT_VERSION
 from glyphtf.glyphs import DEFAULT_FONT
 from glyphtf.text import as_strings, code_points
 
@@ -178,18 +179,16 @@ def test_missing_glyphs_and_unread_text_are_reported(caplog):
     assert "first 10 characters" in caplog.text
 
 
-def rewritten(source, target, old, new):
-    with zipfile.ZipFile(source) as original, zipfile.ZipFile(target, "w") as copy:
-        for name in original.namelist():
-            content = original.read(name)
-            copy.writestr(name, content.replace(old, new) if name == "config.json" else content)
-    return target
-
-
 def test_a_newer_format_is_refused(saved, tmp_path):
-    versions = b'"format_version": 1', b'"format_version": 99'
+    versions = f'"format_version": {FORMAT_VERSION}', '"format_version": 99'
     with pytest.raises(InputError, match="Upgrade glyphtf"):
         glyphtf.load_model(rewritten(saved("lookup"), tmp_path / "new.keras", *versions))
+
+
+def test_only_the_formats_that_read_text_are_exported(trained, tmp_path):
+    with pytest.raises(InputError, match="For litert, export `network`"):
+        trained("ngram").export(tmp_path / "model.tflite", format="litert")
+    assert not list(tmp_path.iterdir())
 
 
 def test_loading_runs_no_code_from_the_file(trained, tmp_path, monkeypatch):

@@ -31,7 +31,7 @@ def test_every_architecture_explains_its_own_answer(trained, name):
     assert (explanation.label, explanation.probability) == (label, pytest.approx(probability))
     assert explanation.weights.shape == (4,) and explanation.weights.any()
     # `fallback` reads a text of familiar characters without looking at them.
-    assert bool(explanation.parts) == (name not in ("lookup", "ngram", "fallback"))
+    assert bool(explanation.parts) == (name not in ("lookup", "ngram", "hybrid", "fallback"))
     assert model.classify(["足球冠军"]) == [[(label, probability)]]
 
 
@@ -82,3 +82,15 @@ def test_the_part_that_decides_the_label_is_found():
 
 def test_a_character_without_a_glyph_has_no_parts_and_spoils_no_others(trained):
     assert set(explain(trained("visual"), "足球🫠").parts) == {"足", "球"}
+
+
+def test_a_disguised_text_shows_what_was_read_and_its_fillers_weigh_nothing(solved):
+    explanation = explain(solved("hybrid"), "足★求★比★塞★冠★军")
+    assert (explanation.label, explanation.read) == ("体育", "足球比赛冠军")
+    assert explanation.readings[:4] == ["足", "", "球", ""]
+    assert (explanation.weights[::2] > 0).all() and not explanation.weights[1::2].any()
+
+
+def test_a_text_in_which_little_matters_stays_pale(solved):
+    explanation = explain(solved("hybrid"), "hello")
+    assert np.abs(explanation.weights).max() < explanation.scale / 2

@@ -11,8 +11,7 @@ import pandas as pd
 import pytest
 
 import glyphtf
-from glyphtf.cli import train as train_command
-from glyphtf.training import recipe
+from glyphtf.training import splits
 
 GLYPHTF = [sys.executable, "-m", "glyphtf"]
 QUICK = ["--architecture", "lookup", "--max-length", "2", "--batch-size", "8"]
@@ -91,8 +90,8 @@ def test_labels_and_paths_reach_the_terminal_as_text(cli, tmp_path):
 
 
 def test_large_data_is_streamed_from_a_glob(cli, toy, tmp_path, monkeypatch):
-    monkeypatch.setattr(train_command, "_STREAMED_BYTES", 100)
-    monkeypatch.setattr(recipe, "Split", None)
+    monkeypatch.setattr(splits, "MOST_CHARACTERS_IN_MEMORY", 100)
+    monkeypatch.setattr(splits.Split, "of", None)
     for text, label in zip(toy.texts, toy.labels, strict=True):
         with (tmp_path / f"{label}.txt").open("a", encoding="utf-8") as shard:
             shard.write(f"__label__{label} {text}\n")
@@ -103,6 +102,19 @@ def test_large_data_is_streamed_from_a_glob(cli, toy, tmp_path, monkeypatch):
     assert (
         glyphtf.load_model(tmp_path / "m.keras").evaluate(toy.texts, toy.labels, verbose=0)[1] == 1
     )
+
+
+def test_train_solves_with_substitutions_and_class_weights_and_says_what_to_expect(
+    cli, toy_file, tmp_path
+):
+    model, slang = tmp_path / "m.keras", tmp_path / "slang.csv"
+    slang.write_text("\ufeffZQ,足球\r\n💰,銀行\r\n", encoding="utf-8")
+    options = "--architecture", "ngram", "--substitutions", slang, "--class-weight", "balanced"
+    status, _, err = cli("train", toy_file, model, *options)
+    assert status == 0, err
+    assert "Expect an accuracy of 1.000" in err and "Lowest recall" in err
+    assert "ngram 1/" not in err
+    assert glyphtf.load_model(model).restore(["zq💰"]) == ["足球銀行"]
 
 
 def test_the_wrong_kind_of_model_file_gets_a_short_error(cli, saved, tmp_path):

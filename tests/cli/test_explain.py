@@ -20,3 +20,13 @@ def test_explain_reads_standard_input_and_says_what_it_left_out(cli, saved, monk
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(("足球" * 20 + "\n").encode())))
     status, out, err = cli("explain", saved("lookup"), "-", "--label", "経済")
     assert status == 0 and out.startswith("経済") and "10 of 40 characters" in err
+
+
+@pytest.mark.filterwarnings("error:Glyph")
+def test_explain_shows_what_was_read_beside_what_was_typed(cli, saved, tmp_path):
+    typed = "足★求★比★塞★冠★军"
+    status, out, _ = cli("explain", saved("hybrid"), typed, "--png", tmp_path / "why.png")
+    assert status == 0 and out.startswith("体育")
+    assert out.splitlines()[1:3] == [f"Typed: {typed}", "Read:  足球比赛冠军"]
+    assert "求 → 球" in out
+    assert Image.open(tmp_path / "why.png").width == 900

@@ -5,10 +5,14 @@ import json
 import resource
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+from checks import rewritten
 from glyphtf.limits import MAX_FILE_BYTES, MAX_LABELS, MAX_TEXT_BYTES
+
+FORMAT_1 = Path(__file__).parents[1] / "stored/format1/ngram.keras"
 
 # After one small run has loaded the libraries, the process may grow by 300 MB.
 CAPPED = """
@@ -31,7 +35,7 @@ print(json.dumps(list(map(run, others))))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the process's size from /proc")
-def test_refusals_fit_under_a_memory_cap(saved, toy_file, tmp_path):
+def test_refusals_fit_under_a_memory_cap(trained, saved, toy_file, tmp_path):
     with (tmp_path / "large.tsv").open("wb") as file:
         file.truncate(MAX_FILE_BYTES + 1)
     megabyte = gzip.compress(b"a\tbcdefgh\n" * 100_000)
@@ -39,7 +43,14 @@ def test_refusals_fit_under_a_memory_cap(saved, toy_file, tmp_path):
     (tmp_path / "long.tsv").write_text(f"label\ttext\na\tb\nb\t{'c' * (MAX_TEXT_BYTES + 1)}\n")
     rows = "".join(f"{number}\ttext\n" for number in range(MAX_LABELS + 1))
     (tmp_path / "labels.tsv").write_text(f"label\ttext\n{rows}")
+    rows = len(trained("ngram").network.get_layer("bag").table.numpy())
+    rewritten(saved("ngram"), tmp_path / "huge.keras", f'"size": {rows}', '"size": 100000000')
+    rewritten(FORMAT_1, tmp_path / "old.keras", '"size": 501', '"size": 100000000')
+    rewritten(saved("ngram"), tmp_path / "few.keras", json.dumps("体育") + ", ", "")
     refusals = {
+        ("export", "huge.keras", "out"): "damaged: it claims 300,000,000 weights",
+        ("export", "old.keras", "out"): "damaged: it claims 800,000,000 weights",
+        ("export", "few.keras", "out"): "damaged: it scores 3 labels but names 2",
         ("train", "large.tsv", "m.keras"): "large.tsv holds more than 500 MB",
         ("train", "large.tsv.gz", "m.keras"): "large.tsv.gz holds more than 500 MB",
         ("train", "long.tsv", "m.keras"): "line 3: the text is over the limit",

@@ -3,6 +3,8 @@ from html.parser import HTMLParser
 
 import pytest
 
+from glyphtf.analysis.disguises import KINDS
+
 
 def test_json_agrees_with_the_models_answers(cli, saved, trained, toy, toy_file):
     status, out, _ = cli("test", saved("lookup"), toy_file, "--json")
@@ -12,7 +14,7 @@ def test_json_agrees_with_the_models_answers(cli, saved, trained, toy, toy_file)
     assert (status, result["examples"], result["accuracy"]) == (0, 60, pytest.approx(right / 60))
     assert set(result["labels"]) == set(toy.labels)
     slices = {name: scores["examples"] for name, scores in result["slices"].items()}
-    assert slices == {"rarest": 6, "unseen_characters": 0, "look_alikes": 60}
+    assert slices == {"rarest": 6, "unseen_characters": 0} | dict.fromkeys(KINDS, 60)
 
 
 def test_a_file_without_labels_is_an_error_that_names_it(cli, saved, tmp_path):

@@ -1,7 +1,6 @@
 import json
 
-from glyphtf.cli import train as train_command
-from glyphtf.cli.predict import print_answers
+import glyphtf
 from glyphtf.errors import InputError
 from glyphtf.training import recipe
 
@@ -23,9 +22,9 @@ def test_predict_joins_text_columns(cli, saved, write):
     assert joined.count("\n") == 2
 
 
-def test_printed_json_escapes_what_could_steer_a_terminal(capsys):
-    print_answers([[("好\u202e\x9b\x1b", 0.5)]], as_json=True)
-    out = capsys.readouterr().out
+def test_printed_json_escapes_what_could_steer_a_terminal(cli, write, tmp_path):
+    glyphtf.train(["好", "坏"], ["好\u202e\x9b\x1b", "b"], "ngram").save(tmp_path / "m.keras")
+    out = cli("predict", tmp_path / "m.keras", write("好", "a.txt"), "--json")[1]
     assert r"好\u202e\u009b\u001b" in out
     assert json.loads(out)["label"] == "好\u202e\x9b\x1b"
 
@@ -33,11 +32,10 @@ def test_printed_json_escapes_what_could_steer_a_terminal(capsys):
 def test_a_file_per_label_is_streamed_with_its_labels(cli, write, tmp_path, monkeypatch):
     labels = []
 
-    def record(shards, _, **options):
+    def record(shards, **options):
         labels.extend(shard.labels for shard in shards)
         raise InputError("Enough.")
 
-    monkeypatch.setattr(train_command, "_STREAMED_BYTES", 1)
     monkeypatch.setattr(recipe, "train", record)
     write("一,二\n三,四\n", "data/neg.txt")
     write("五,六\n", "data/pos.txt")

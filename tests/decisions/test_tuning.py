@@ -124,7 +124,7 @@ def test_the_commands_tune_test_and_say_unsure(cli, saved, toy_file, tmp_path):
     lines.write_text("好\n足球比赛\n", encoding="utf-8")
     assert cli("predict", tuned, lines)[1].startswith("unsure\n体育\t")
     first = json.loads(cli("predict", tuned, lines, "--json")[1].splitlines()[0])
-    assert first == {"label": None, "score": None, "labels": []}
+    assert first == {"label": None, "score": None, "labels": [], "disguise": 0}
 
     table.write_text("label,text\n体育,好\n体育,足球比赛\n", encoding="utf-8")
     cli("predict", tuned, table, "--output", tmp_path / "out.csv")

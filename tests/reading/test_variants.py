@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from glyphtf.reading.variants import fold_table, variant_pairs
+from glyphtf.reading.variants import fold_table
 
 
 def folded(text):
@@ -22,9 +22,3 @@ def test_distinct_characters_stay_apart(pair):
 
 def test_folding_twice_changes_nothing():
     np.testing.assert_array_equal(fold_table()[fold_table()], fold_table())
-
-
-def test_a_group_is_read_as_its_preferred_form_and_untouched_groups_are_left():
-    pairs = variant_pairs(np.array([*map(ord, "図圖a"), 0x10FFFF]))
-    assert {chr(form): chr(read) for form, read in pairs}.items() >= {("图", "図"), ("圖", "図")}
-    assert set(pairs[:, 1]) == {ord("図")}

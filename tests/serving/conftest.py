@@ -9,7 +9,6 @@ import tensorflow as tf
 from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 
 from cpp_loader import CppLoader
-from glyphtf.serving import export
 
 
 class Served:
@@ -63,7 +62,7 @@ def served(trained, serve, tmp_path_factory):
     @functools.cache
     def load(name):
         written, moved = tmp_path_factory.mktemp("written"), tmp_path_factory.mktemp("配信")
-        folder = export(trained(name), written).rename(moved / "1")
+        folder = trained(name).export(written).rename(moved / "1")
         shutil.rmtree(written)
         return serve(folder)
 

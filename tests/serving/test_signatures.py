@@ -1,6 +1,5 @@
 """Every architecture's export, in a process that has no glyphtf, Pillow, font or Python TF."""
 
-import functools
 import importlib
 import json
 
@@ -12,21 +11,21 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import glyphtf
+from checks import assert_same, disguise
 from glyphtf.architectures import ARCHITECTURES
-from glyphtf.serving import constants, export
+from glyphtf.limits import MAX_CHARACTERS
+from glyphtf.serving import constants
 from glyphtf.serving.warmup import as_example
 
 every_architecture = pytest.mark.parametrize("name", ARCHITECTURES)
-assert_same = functools.partial(np.testing.assert_allclose, atol=1e-4, rtol=0, equal_nan=False)
 
 # TF Serving's model_servers/BUILD links `//tensorflow/core:tensorflow`, whose `all_kernels` in
-# core/BUILD holds these families on a CPU, and TF.Text's `ops_lib`, which holds `normalize_ops_cc`.
-# Python callbacks, XLA and cuDNN are other families.
+# core/BUILD holds these families on a CPU.
+# TF.Text, Python callbacks, XLA and cuDNN are other families.
 LINKED_FAMILIES = (
     "array bitwise control_flow data_flow functional io list logging lookup manip math nn parsing "
     "ragged_array ragged_conversion ragged_math resource_variable sparse string"
 )
-LINKED_TEXT_OPS = {"CaseFoldUTF8", "NormalizeUTF8"}
 
 
 def nodes(graph):
@@ -38,10 +37,10 @@ def nodes(graph):
 def test_only_ops_that_the_stock_server_links(served, name):
     graph = served(name).graph
     modules = (f"tensorflow.python.ops.gen_{family}_ops" for family in LINKED_FAMILIES.split())
-    linked = LINKED_TEXT_OPS.union(*(dir(importlib.import_module(module)) for module in modules))
-    assert not linked & {"CudnnRNNV3", "EagerPyFunc", "PyFunc", "XlaCallModule", "XlaLaunch"}
+    linked = set().union(*(dir(importlib.import_module(module)) for module in modules))
+    assert not linked & {"CaseFoldUTF8", "CudnnRNNV3", "EagerPyFunc", "PyFunc", "XlaLaunch"}
     ops = {node.op for node in nodes(graph)}
-    assert "CaseFoldUTF8" in ops
+    assert "UnicodeDecode" in ops
     assert ops - linked == set()
     for part in [*nodes(graph), *graph.graph_def.library.function]:
         assert not ("_XlaMustCompile" in part.attr and part.attr["_XlaMustCompile"].b)
@@ -68,7 +67,8 @@ def test_a_row_per_text(served, toy, name, count):
     assert inputs["text"].dtype == tf.string
     assert tf.TensorShape(inputs["text"].tensor_shape).as_list() == [None]
     shapes = {key: value.shape for key, value in served(name)(toy.texts[:count]).items()}
-    assert shapes == {"label": (count,), "score": (count,), "probabilities": (count, 3)}
+    assert shapes.pop("probabilities") == (count, 3)
+    assert shapes == dict.fromkeys(["label", "score", "disguise"], (count,))
 
 
 @every_architecture
@@ -135,11 +135,44 @@ def test_a_batch_that_runs_in_pieces_keeps_its_answers_and_order(served, trained
     assert_same(trained(name).predict(batch), alone[rows])
 
 
-def test_a_large_table_is_served_from_a_variable(serve, trained, toy, tmp_path, monkeypatch):
+def test_a_large_table_for_many_labels_is_served_from_a_variable(
+    serve, many_labels, tmp_path, monkeypatch, capsys
+):
     monkeypatch.setattr(constants, "_LARGEST", 100)
-    served, texts = serve(export(trained("hybrid"), tmp_path)), toy.texts * 20
-    assert "ResourceGather" in {node.op for node in nodes(served.graph)}
-    assert_same(served(texts)["probabilities"], trained("hybrid").predict(texts))
+    texts, labels = many_labels(40)
+    model = glyphtf.train(texts, labels, "ngram")
+    served = serve(model.export(tmp_path, verbose=False))
+    assert capsys.readouterr().out == ""
+    assert "VarHandleOp" in {node.op for node in nodes(served.graph)}
+    assert_same(served(texts * 6)["probabilities"], model.predict(texts * 6))
+
+
+def test_disguised_text_is_read_as_in_python(served, trained):
+    texts = [
+        "足球比赛",
+        "足★球★比★赛★冠★军",
+        "zu qiu bi sai冠军",
+        "足王求比赛孝攵练",
+        "ㄱㅜㄱ회 썬꺼",
+    ]
+    answers = served("hybrid")(texts)
+    assert_same(answers["probabilities"], trained("hybrid").predict(texts))
+    assert_same(answers["disguise"], disguise(trained("hybrid"), texts))
+    assert answers["disguise"][0] == 0 and answers["disguise"][1:].all()
+
+
+def test_huge_texts_take_bounded_memory_and_leave_the_others_alone(served):
+    export, short = served("ngram"), ["足球比赛", "", "국회"]
+
+    def memory(text):
+        return sum(used.total_bytes for node in export.trace([text]) for used in node.memory)
+
+    # One grows to 18 million characters, and the other is three times the limit.
+    growing, large = "\ufdfa" * 1_000_000, "a" * 50_000_000
+    together = export([growing, *short, large])["probabilities"]
+    assert np.isfinite(together).all()
+    assert_same(together[1:-1], export(short)["probabilities"])
+    assert max(memory(growing), memory(large)) < 2 * memory("a" * MAX_CHARACTERS)
 
 
 @pytest.mark.parametrize("name", ["visual", "early"])
@@ -161,14 +194,19 @@ def test_classify_and_embed_signatures(served, trained, toy):
     assert answers["classes"].tolist() == [model.labels] * len(toy.texts)
     assert_same(answers["scores"], model.predict(toy.texts))
     assert_same(export(toy.texts, "embed")["embedding"], model.embed(toy.texts))
-    with pytest.raises(RuntimeError, match=r"text .* is required"):
-        export([tf.train.Example().SerializeToString()], "classify")
 
 
-def test_a_tuned_export_is_unsure_where_python_is(serve, trained, toy, tmp_path):
+def test_an_example_without_a_text_is_an_empty_one_and_fails_no_other(served, trained):
+    examples = [tf.train.Example().SerializeToString(), as_example("足球".encode())]
+    scores = served("lookup")(examples, "classify")["scores"]
+    assert_same(scores, trained("lookup").predict(["", "足球"]))
+
+
+def test_a_tuned_export_is_unsure_where_python_is(serve, trained, toy, tmp_path, capsys):
     model, texts = trained("ngram").portable_copy(), [*toy.texts, "", "好"]
     model.tune(toy.texts, toy.labels, precision=0.8)
-    answers, expected = serve(export(model, tmp_path))(texts), model.classify(texts)
+    answers, expected = serve(model.export(tmp_path, verbose=True))(texts), model.classify(texts)
+    assert str(tmp_path / "1") in capsys.readouterr().out
     assert answers["label"].tolist() == [answer[0][0] if answer else "" for answer in expected]
     assert answers["selected"].sum(axis=1).tolist() == list(map(len, expected))
     assert {"", *model.labels} == set(answers["label"])
@@ -182,7 +220,7 @@ def test_several_numbered_labels_in_mixed_precision(serve, toy, tmp_path):
         model = glyphtf.TextClassifier.from_corpus(toy.texts, labels, "lookup")
     finally:
         keras.config.set_dtype_policy("float32")
-    served = serve(export(model, tmp_path))
+    served = serve(model.export(tmp_path))
     answers = served(toy.texts)
     assert_same(answers["probabilities"], model.portable_copy().predict(toy.texts))
     assert answers["selected"].dtype == bool

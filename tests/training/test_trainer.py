@@ -13,7 +13,7 @@ import glyphtf
 from glyphtf import InputError, TextClassifier
 from glyphtf.architectures import ARCHITECTURES
 from glyphtf.labels import LabelSet
-from glyphtf.training import pipelines
+from glyphtf.training import pipelines, splits
 
 MIXED = ["足", "株価銀行円高" * 20, "", "국회 선거", "足球比赛", "円高", "국회"]
 LABELS = ["体育", "体育", "体育", "体育", "経済", "経済", "정치"]
@@ -88,12 +88,13 @@ def test_balanced_weights_for_every_kind_of_input(still):
         still.fit(rows.repeat(), steps_per_epoch=1, class_weight="balanced")
 
 
-def test_train_balances_a_corpus_in_memory_or_streamed():
+def test_train_balances_a_corpus_in_memory_or_streamed(monkeypatch):
     def answers(*data, class_weight):
         options = {"valid": ([], []), "epochs": 1, "class_weight": class_weight}
         return glyphtf.train(*data, architecture="ngram", **options).predict(MIXED)
 
     expected = answers(MIXED, LABELS, class_weight=BALANCED)
+    monkeypatch.setattr(splits, "MOST_CHARACTERS_IN_MEMORY", 10)
     for data in (MIXED, LABELS), ([glyphtf.Corpus(MIXED, LABELS)],):
         np.testing.assert_allclose(answers(*data, class_weight="balanced"), expected, atol=1e-4)
 
