@@ -16,7 +16,7 @@ from glyphtf import gdce
 from glyphtf.files import replacing
 from glyphtf.glyphs import FontSet
 from glyphtf.models.autoencoder import CAE, Autoencoder, BetaVAE
-from harness import RUNS, DataSet, cached, correct, load_data_set, write_block
+from harness import RUNS, SOURCES, DataSet, cached, code_key, correct, load_data_set, write_block
 from papers import livedoor
 
 BETA, GAMMA = 8.0, 2.0
@@ -48,7 +48,8 @@ class Runs:
         self.fonts = FontSet.for_text("あ", options.font)
         self.characters = gdce.jis_characters(self.fonts)
         font = "+".join(path.stem for path in self.fonts.paths)
-        self.folder = options.runs / "aoki" / f"{font}-epochs{options.autoencoder_epochs}"
+        code = code_key(*SOURCES)
+        self.folder = options.runs / "aoki" / f"{font}-epochs{options.autoencoder_epochs}-{code}"
         keras.config.set_dtype_policy(options.precision)
 
     def autoencoder(self, embedding: str, beta: float = BETA) -> Autoencoder:

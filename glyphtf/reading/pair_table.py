@@ -1,4 +1,4 @@
-"""A number for each pair of symbols, in one look-up of an array that is small enough to stay cached.
+"""A number for each pair of symbols, in one look-up of a small array.
 
 Each first symbol's row is laid into the shared array at an offset of its own, so a pair's slot is
 that offset plus the second symbol. A slot has 16 bits: 9 of its first symbol, to tell whose it is,
