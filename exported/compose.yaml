@@ -3,6 +3,7 @@ name: glyphtf
 services:
   serving:
     image: tensorflow/serving:2.21.0
+    platform: linux/amd64 # the only one that the image is built for
     # The image's entry point adds --port=8500 and --rest_api_port=8501.
     command:
       - --model_config_file=/models/models.config

@@ -15,6 +15,7 @@ _Z = NormalDist().inv_cdf(0.975)
 _WEAKEST_SHOWN = 3
 # A label is almost never answered if it gets under this share of the answers that it should.
 _SELDOM, _ENOUGH_EXAMPLES = 0.2, 5
+_RARE = 0.05  # of the mean label's texts
 
 logger = logging.getLogger("glyphtf")
 
@@ -87,11 +88,12 @@ class Estimate:
             )
 
     def seldom_answered(self) -> list[Label]:
+        # A rare label has few held-out texts by its nature. Any other needs enough to judge by.
+        rare = _RARE * self.texts / max(1, len(self.recalls))
         return [
             label
             for label, (_, examples, answers) in self.recalls.items()
-            if answers < _SELDOM * examples
-            and (examples >= _ENOUGH_EXAMPLES or self.texts > 100 * examples)
+            if answers < _SELDOM * examples and (examples >= _ENOUGH_EXAMPLES or examples < rare)
         ]
 
     def _listed(self, labels: list[Label]) -> str:
