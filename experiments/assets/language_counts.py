@@ -18,6 +18,13 @@ _VOCABULARY = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _JAMO = "\u1100-\u11ff"
 # Past this a model's reader grows, and mends no more on validation data.
 _MOST_PAIRS = 180_000
+# No word list has numbers with their units. Without these, the digits of a date look like fillers.
+_NUMBERS = {
+    "zh": "0年0月0日 0时0分0秒 0点0分 第0 0比0 0元 0万 0亿 0个 0号 0岁 0次 0名 0位 0天 0人 0折 0米",
+    "ja": "0年0月0日 0時0分0秒 第0 約0 0対0 0円 0万 0億 0個 0号 0歳 0回 0名 0位 0人 0つ 0本",
+    "ko": "0년0월0일 0시0분0초 제0 0대0 0원 0만 0억 0개 0호 0살 0번 0회 0명 0위 0등 0점 0층",
+}
+_SHARE_OF_NUMBERS = 0.015
 
 
 def word_lists() -> dict[str, Shares]:
@@ -41,16 +48,24 @@ def word_lists() -> dict[str, Shares]:
     marks = {
         m: p**0.6 for m, p in written_in(r"[^\w\s]").items() if unicodedata.category(m)[0] in "PS"
     }
-    return {
+    words = {
         "zh": _mixed((0.6, teacher_words.chinese_words()), (0.4, written_in(f"[{HAN}]+"))),
         "ja": _mixed((0.35, japanese), (0.65, japanese_pieces)),
         "ko": _mixed((0.3, teacher_words.korean_words()), (0.7, written_in(f"[{HANGUL}{_JAMO}]+"))),
+    }
+    return {
+        **{
+            language: _mixed(
+                (1, own), (_SHARE_OF_NUMBERS, dict.fromkeys(_NUMBERS[language].split(), 1))
+            )
+            for language, own in words.items()
+        },
         "other": _mixed(
             (0.8, marks),
-            (0.14, {"0": 1}),
+            (0.13, {"0": 1}),
             (0.06, written_in("[a-z]+")),
-            (0.0003, written_in("[а-яё]+")),
-            (0.0001, written_in("[α-ωά-ώ]+")),
+            (0.002, written_in("[а-яё]+")),
+            (0.002, written_in("[α-ωά-ώ]+")),
         ),
     }
 

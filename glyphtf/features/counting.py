@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import tensorflow as tf
 from scipy import sparse
+from scipy.special import entr
 
 from glyphtf.features import views
 from glyphtf.features.views import View
@@ -115,10 +116,16 @@ def importance(together: sparse.csr_array, labels: sparse.csr_array) -> np.ndarr
     """
     text_counts = together.sum(axis=1)
     rarity = 1 + np.log((1 + labels.shape[0]) / (1 + text_counts))
-    evidence = _evidence(together, text_counts, labels.mean(axis=0))
-    return (rarity**_RARITY_POWER * (_LEAST_EVIDENCE + evidence) ** _EVIDENCE_POWER).astype(
-        "float32"
-    )
+    prior = labels.mean(axis=0)
+    evidence = _LEAST_EVIDENCE + _evidence(together, text_counts, prior)
+    # With lopsided labels only the rare one's n-grams seem to tell anything, mostly by chance.
+    power = _EVIDENCE_POWER * _evenness(prior) ** 2
+    return (rarity**_RARITY_POWER * evidence**power).astype("float32")
+
+
+def _evenness(prior: np.ndarray) -> float:
+    """From 1 if the labels are equally common, towards 0 if one has nearly all the texts."""
+    return float(entr(prior).sum() / np.log(max(2, int(np.count_nonzero(prior)))))
 
 
 def _evidence(together: sparse.csr_array, text_counts: np.ndarray, prior: np.ndarray) -> np.ndarray:

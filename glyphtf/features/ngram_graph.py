@@ -57,14 +57,15 @@ class NGramGraph:
         self._ids = [_id_finder(vocabulary, *numbered) for numbered in enumerate(settings.views)]
 
         importance, familiarity = np.pad(
-            [vocabulary.importance, vocabulary.familiarity()], [(0, 0), (1, 0)]
+            [vocabulary.importance, vocabulary.familiarity(settings.half_familiar_count)],
+            [(0, 0), (1, 0)],
         )
         squares = importance**2
         if settings.longest_only:
             prefixes = vocabulary.prefixes(settings.views)
             squares, familiarity = prefixes @ squares, prefixes @ familiarity
         self._importance, self._squares, self._familiarity = map(
-            constant, [importance, squares, familiarity.astype("int8")]
+            constant, [importance, squares, familiarity.astype("float16")]
         )
 
     def inputs(self, text: Sequence) -> dict[str, tf.Tensor]:

@@ -29,6 +29,8 @@ class Settings:
     """If each n-gram has weights for a few labels only, the number of all labels."""
     familiar_enough: tuple[float, float, float] | None = (2.0, 0.15, 6.0)
     """A text is trusted fully at min(a + b · its length, c) familiar n-grams."""
+    half_familiar_count: float = 10.0
+    """See `Vocabulary.familiarity`."""
     exact_repeats_past: int | None = None
     """Count each n-gram's own repeats, in texts longer than this. Else pairs stand for all."""
     opening: int = 0

@@ -65,15 +65,15 @@ class Vocabulary(NamedTuple):
         cells = np.concatenate(rows), np.concatenate(columns)
         return sparse.csr_array((np.ones(len(cells[0]), "float32"), cells))
 
-    def familiarity(self) -> np.ndarray:
-        """1 for the n-grams that show a text to be of a kind that the model knows, else 0.
+    def familiarity(self, half_count: float) -> np.ndarray:
+        """From 0 to 1: how far each n-gram shows a text to be of a kind that the model knows.
 
-        Those are CJK characters, and runs of three. Any text has some Latin letters or marks.
+        A CJK character does. Any text has some Latin letters or marks, so those count in runs of
+        three, and by half if the corpus had the run `half_count` times.
         """
         is_letter = (self.views == 0) & scripts.is_cjk(self.keys)
-        return (is_letter | (self.views == views.CHARACTER_VIEWS.index(views.TRIPLES))).astype(
-            "float32"
-        )
+        is_triple = self.views == views.CHARACTER_VIEWS.index(views.TRIPLES)
+        return np.where(is_triple, self.counts / (self.counts + half_count), is_letter)
 
     def phrases(self, model_views: Sequence[View]) -> dict[str, float]:
         """The pairs and triples of characters that the training texts had, with their counts."""

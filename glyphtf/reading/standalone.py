@@ -1,5 +1,6 @@
 """Restoring text without a model, from the shipped tables alone."""
 
+import re
 from collections.abc import Iterable
 from functools import cache
 
@@ -8,11 +9,17 @@ from glyphtf.reading.building import build_tables
 from glyphtf.reading.changes import Restored
 from glyphtf.reading.pipeline import Pipeline, padding_rule
 from glyphtf.reading.restoring import Restorer
+from glyphtf.reading.tables import Settings
 from glyphtf.text import as_bytes
 
-# By `face_for`. A text without kana may yet be Japanese, so the Chinese reader knows its words too.
-_LANGUAGES = {"JP": (("ja", 1.0),), "KR": (("ko", 1.0),)}
+Languages = tuple[tuple[str, float], ...]
+
+# A text without kana may yet be Japanese, so the Chinese reader knows its words too.
+_BY_FACE = {"JP": (("ja", 1.0),), "KR": (("ko", 1.0),)}
 _CHINESE = (("zh", 0.95), ("ja", 0.05))
+_HANGUL_OR_KANA_OR_HAN = re.compile("[\u1100-\u11ff\u3040-\u9fff\uac00-\ud7a3]")
+# Without a corpus, names and jargon look like disguises. Chosen as `Settings` were.
+_WARY = Settings(least_evidence=4.0, most_odds=50.0, least_probability=0.3)
 _SAMPLE = 2000  # characters, which tell a text's language
 
 
@@ -28,15 +35,20 @@ def restore(texts: Iterable[str]) -> list[str]:
 def restore_with_changes(texts: Iterable[str]) -> list[Restored]:
     """`restore`, with the spans that changed and how sure that is."""
     texts = [text.decode(errors="replace") for text in as_bytes(texts)]
-    rows: dict[tuple[tuple[str, float], ...], list[int]] = {}
+    rows: dict[Languages, list[int]] = {}
     for row, text in enumerate(texts):
-        rows.setdefault(_LANGUAGES.get(face_for(text[:_SAMPLE]), _CHINESE), []).append(row)
+        rows.setdefault(_languages_of(text[:_SAMPLE]), []).append(row)
     restored: dict[int, Restored] = {}
     for languages, own in rows.items():
         restored.update(zip(own, _restorer(languages)([texts[row] for row in own]), strict=True))
     return [restored[row] for row in range(len(texts))]
 
 
+def _languages_of(text: str) -> Languages:
+    has_cjk = _HANGUL_OR_KANA_OR_HAN.search(text)  # or else English would be taken for pinyin
+    return _BY_FACE.get(face_for(text), _CHINESE) if has_cjk else ()
+
+
 @cache
-def _restorer(languages: tuple[tuple[str, float], ...]) -> Restorer:
-    return Restorer(Pipeline(padding_rule(), tables=build_tables(dict(languages))))
+def _restorer(languages: Languages) -> Restorer:
+    return Restorer(Pipeline(padding_rule(), tables=build_tables(dict(languages), settings=_WARY)))

@@ -39,10 +39,12 @@ class Settings(NamedTuple):
     lone_filler_prior: float = 0.004
     edge_filler_penalty: float = 0.05
     """For one at the start or the end of a text, where it parts nothing."""
+    address_penalty: float = 0.01
+    """For one beside a Latin word, as in a URL or a path."""
     lone_join_prior: float = 0.02
     lone_syllable_prior: float = 0.05
     broken_word_penalty: float = 0.02
-    """For a syllable in a Latin word that is not all syllables, such as the ne of iphone."""
+    """For a syllable, once for each other piece of its Latin word, as for the ne of iphone."""
     mask_prior: float = 0.05
     least_mask_probability: float = 0.4
     least_probability: float = 0.2

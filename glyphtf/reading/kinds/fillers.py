@@ -17,6 +17,6 @@ def disguises(setting: Setting) -> Iterator[Disguise]:
         marks, 0.2 * setting.chosen_among(marks, np.zeros_like(marks), setting.shares[marks] ** 0.3)
     )
     # What a keyboard or an input method offers first is used most.
-    at_hand = np.concatenate([marks[marks < 128], points_of("、。·・…★☆♥♡♪※◆◇■□●○△▲")])
+    at_hand = np.concatenate([marks[marks < 128], points_of("。·…★☆♥♡♪※◆◇■□●○△▲")])
     yield Fillers(at_hand, np.full(len(at_hand), 0.5 / len(at_hand)))
     yield Fillers(points_of("0"), np.array([0.15]))  # all digits are spelled 0

@@ -31,6 +31,9 @@ def drop_fillers(knowledge: Knowledge, symbols: tf.Tensor) -> Changes:
     odds = knowledge.look_up("filler_odds", fillers) * closing_up / staying
     settings = knowledge.settings
     odds *= tf.where(tf.minimum(left, right) > BOUNDARY, 1.0, settings.edge_filler_penalty)
+    odds *= tf.where(
+        tf.gather(_beside_latin_words(knowledge, symbols), at), settings.address_penalty, 1.0
+    )
 
     # Marks also crowd together in clean text, as in (^_^), but seldom alternate with letters.
     between_letters = tf.equal(left, letter_before) & tf.equal(right, letter_after)
@@ -44,3 +47,10 @@ def drop_fillers(knowledge: Knowledge, symbols: tf.Tensor) -> Changes:
     )
     at, odds = vectors.select(odds > 1, at, odds)
     return Changes(at, tf.fill(tf.shape(at), DROPPED), probability(odds))
+
+
+def _beside_latin_words(knowledge: Knowledge, symbols: tf.Tensor) -> tf.Tensor:
+    """Whether three Latin letters come right before or right after each position."""
+    letters = tf.pad(knowledge.look_up("letters", symbols), [[3, 3]])
+    begins_word = letters[:-2] * letters[1:-1] * letters[2:] > 0
+    return begins_word[:-4] | begins_word[4:]

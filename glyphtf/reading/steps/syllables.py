@@ -40,9 +40,7 @@ class Syllables:
         is_broken = tf.cast(entries < 0, tf.float32)
         broken_in_word = tf.math.unsorted_segment_sum(is_broken, words, tf.size(starts))
         odds = knowledge.look_up("syllable_odds", tf.maximum(entries, 0)) * (1 - is_broken)
-        odds *= tf.where(
-            tf.gather(broken_in_word, words) > 0, knowledge.settings.broken_word_penalty, 1.0
-        )
+        odds *= knowledge.settings.broken_word_penalty ** tf.gather(broken_in_word, words)
         odds = supported(knowledge, symbols, starts, odds, knowledge.settings.lone_syllable_prior)
 
         # The syllables' symbols follow the characters'.
