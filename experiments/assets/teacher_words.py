@@ -9,14 +9,17 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from importlib.metadata import distribution
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from assets.ngram_fitting import spelled
-from assets.teacher import Teacher
 from assets.unihan import Unihan
 
 Shares = dict[str, float]
+
+if TYPE_CHECKING:  # the reader's tables use these lists too, and need no PyTorch
+    from assets.teacher import Teacher
 
 HAN = "㐀-鿿々"
 KANA = "ぁ-ゖァ-ヺー"
@@ -52,7 +55,7 @@ _MECAB_TOKEN = np.dtype([("ids", "<u2", 3), ("cost", "<i2"), ("features", "<u4")
 _MECAB_HEADER_BYTES = 72
 
 
-def common_words(teacher: Teacher, ipadic: Path) -> dict[str, Shares]:
+def common_words(teacher: "Teacher", ipadic: Path) -> dict[str, Shares]:
     """For each language, the commonest of its dictionary's words and the teacher's pieces."""
     dictionaries = {"zh": chinese_words(), "ja": japanese_words(ipadic), "ko": korean_words()}
     pieces: dict[str, Shares] = {language: {} for language in dictionaries}
@@ -83,7 +86,7 @@ def _languages_of(piece: str, dictionaries: dict[str, Shares]) -> list[str]:
     return []
 
 
-def _plausible(dictionary: Shares, teacher: Teacher) -> Shares:
+def _plausible(dictionary: Shares, teacher: "Teacher") -> Shares:
     """Favour words that are likely in web text, and drop those that the teacher cannot read."""
     words = list(dictionary)
     allowance = _CHARACTER_ALLOWANCE * np.array([min(len(word), 5) for word in words])

@@ -21,7 +21,6 @@ from glyphtf.reading.scripts import MARK
 # Chosen by accuracy on validation data.
 _RARITY_POWER, _EVIDENCE_POWER = 0.75, 0.4
 _LEAST_EVIDENCE = 0.04  # what an n-gram keeps that says nothing of the labels; a decisive one has 2
-_SOUND_EMPHASIS = 1.3  # more loses less to homophones, and more on clean text
 # Any prime does: the remainder only keeps the order of the corpus out of a tie.
 _HASH_PRIME = 1009
 
@@ -102,9 +101,8 @@ def may_be_kept(view_numbers: np.ndarray, keys: np.ndarray, text_counts: np.ndar
 
 def emphasis(view_numbers: np.ndarray, model_views: Sequence[View]) -> np.ndarray:
     """What the n-grams of these views have their importance multiplied by."""
-    return np.array(
-        [_SOUND_EMPHASIS if v.table == views.SOUNDS else 1 for v in model_views], "float32"
-    )[view_numbers]
+    by_view = [view.emphasis for view in model_views]
+    return np.array(by_view, "float32")[view_numbers]
 
 
 def importance(together: sparse.csr_array, labels: sparse.csr_array) -> np.ndarray:

@@ -11,7 +11,7 @@ from glyphtf.features.vocabulary import Vocabulary
 from glyphtf.reading.pipeline import Pipeline
 from glyphtf.storage.arrays import Arrays, prefixed, under
 
-LENGTH_SHARE = 0.3
+LENGTH_SHARE = 0.12
 """What a text's length adds to its squared norm in a new model, against what its n-grams do. More
 lets unknown words dilute known ones more. Chosen by accuracy on validation data."""
 

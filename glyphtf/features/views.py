@@ -28,19 +28,24 @@ class View(NamedTuple):
     base: int
     once_a_run: bool = False
     """Whether an n-gram that is the same as the one before it is passed over."""
+    emphasis: float = 1.0
+    """What its n-grams' importance is multiplied by. Chosen by accuracy on validation data."""
 
 
-CHARACTERS, PAIRS, TRIPLES = (View(FORMS, length, CODE_POINT_LIMIT) for length in (1, 2, 3))
+CHARACTERS, PAIRS = View(FORMS, 1, CODE_POINT_LIMIT), View(FORMS, 2, CODE_POINT_LIMIT)
+TRIPLES = View(FORMS, 3, CODE_POINT_LIMIT, emphasis=1.3)
 CHARACTER_VIEWS = [CHARACTERS, PAIRS, TRIPLES]
 """Every model's first views."""
 
 
 def views_for(languages: Collection[str]) -> tuple[list[View], dict[str, np.ndarray]]:
     """The views of a new model, and their tables by code point."""
-    views = [*CHARACTER_VIEWS, View(KINDS, 3, _KIND_LIMIT, once_a_run=True)]
+    views = [*CHARACTER_VIEWS, View(KINDS, 3, _KIND_LIMIT, once_a_run=True, emphasis=1.3)]
     tables = {FORMS: spelling_table(), KINDS: _kinds()}
     if (classes := sounds.sound_classes(languages)).any():
-        views += [View(SOUNDS, length, int(classes.max()) + 1) for length in (1, 2)]
+        # More loses less to Chinese homophones, and more on clean text.
+        base, emphasis = int(classes.max()) + 1, 1.2 if "zh" in languages else 0.6
+        views += [View(SOUNDS, length, base, emphasis=emphasis) for length in (1, 2)]
         tables[SOUNDS] = classes.astype("int16")
     return views, tables
 

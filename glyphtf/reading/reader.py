@@ -66,9 +66,9 @@ class Reader:
         return when(tf.size(starts) > 0, self._read, [symbols, starts, stops], [*Reading.nothing()])
 
     def _read(self, symbols: tf.Tensor, starts: tf.Tensor, stops: tf.Tensor) -> list[tf.Tensor]:
-        # The stretches go end to end, each after a boundary in place of the character before it.
-        places, _ = vectors.ranges(tf.maximum(starts - 1, vectors.previous(stops)), stops)
-        goes_on = tf.equal(places, vectors.previous(places) + 1)
+        # The stretches go end to end, each with a boundary in place of its first character.
+        places, _ = vectors.ranges(tf.maximum(starts, vectors.previous(stops)), stops)
+        goes_on = tf.equal(places, vectors.previous(places + 1))
         typed = tf.where(goes_on, tf.gather(symbols, places), BOUNDARY)
 
         read = [typed, tf.ones_like(typed, tf.float32)]

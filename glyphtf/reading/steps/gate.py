@@ -27,8 +27,9 @@ def suspects(knowledge: Knowledge, symbols: tf.Tensor, odds: tf.Tensor) -> tuple
     settings = knowledge.settings
     seeds = vectors.positions_of(odds > settings.seed_odds)
     windows, evidence = _evidence(knowledge, symbols, odds, seeds)
-    is_suspect = evidence > settings.least_evidence
-    return tuple(vectors.select(is_suspect, *windows.bounds(settings.reach)))
+    starts, _ = windows.bounds(settings.reach + 1)  # the first character makes way for a boundary
+    _, stops = windows.bounds(settings.reach)
+    return tuple(vectors.select(evidence > settings.least_evidence, starts, stops))
 
 
 def boldness(knowledge: Knowledge, symbols: tf.Tensor, odds: tf.Tensor, at: tf.Tensor) -> tf.Tensor:

@@ -21,13 +21,13 @@ from glyphtf.training.solving.sparse_table import SparseTable
 FIRST_STEPS, _LATER_STEPS = 4, 2
 # The usual best on validation data comes first. Each of the others is near the one before it.
 CANDIDATES = (
-    Strengths(1.5, 0.2),
-    Strengths(0.4, 0.2),
+    Strengths(1.2, 0.3),
+    Strengths(2.0, 0.1),
+    Strengths(0.5, 0.15),
     Strengths(0.4, 0.6),
-    Strengths(1.5, 0.6),
-    Strengths(5.0, 0.2),
+    Strengths(1.5, 0.8),
+    Strengths(5.0, 0.3),
     Strengths(5.0, 0.04),
-    Strengths(1.5, 0.04),
 )
 # Another candidate must raise the held-out log-likelihood by this much, or it may be chance.
 _CLEAR_GAIN = 1.5
