@@ -16,7 +16,7 @@ class Settings(NamedTuple):
     """Caps what one character can say, as clean text has rare characters too."""
     wide_reach: float = 16
     narrow_reach: float = 3
-    narrow_handicap: float = 2.2
+    narrow_handicap: float = 1.8
     """The gate weighs a wide window on each side of a seed, and a narrow one less this."""
     least_evidence: float = 1.5
     """The log-likelihood ratio at which it has text read. This also trades speed on clean text."""

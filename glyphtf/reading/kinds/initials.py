@@ -9,7 +9,7 @@ from glyphtf.reading.kinds.base import Disguise, Setting, Swaps
 
 LANGUAGES = ("zh",)
 
-_WEIGHT = 0.1  # low, as clean text is full of letters that mean themselves: A股, QQ
+_WEIGHT = 0.4  # low, as clean text is full of letters that mean themselves: A股, QQ
 
 
 def disguises(setting: Setting) -> Iterator[Disguise]:
