@@ -27,7 +27,7 @@ class Phrases(NamedTuple):
     def of(pairs: Iterable[tuple[str, str]]) -> "Phrases":
         """From (typed, meant). Case, width and white space are ignored, as in any text."""
         pairs = list(pairs)
-        if not all(
+        if any(isinstance(pair, str) for pair in pairs) or not all(
             len(pair) == 2 and all(isinstance(side, str) for side in pair) for pair in pairs
         ):
             raise InputError(
