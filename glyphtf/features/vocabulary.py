@@ -68,12 +68,12 @@ class Vocabulary(NamedTuple):
     def familiarity(self) -> np.ndarray:
         """1 for the n-grams that show a text to be of a kind that the model knows, else 0.
 
-        Those are CJK characters, and runs of three. Any text has some Latin letters or marks.
+        Those are CJK characters, and runs of three that the training texts had. Any text has some
+        Latin letters or marks.
         """
         is_letter = (self.views == 0) & scripts.is_cjk(self.keys)
-        return (is_letter | (self.views == views.CHARACTER_VIEWS.index(views.TRIPLES))).astype(
-            "float32"
-        )
+        is_triple = self.views == views.CHARACTER_VIEWS.index(views.TRIPLES)
+        return (is_letter | (is_triple & (self.counts > 0))).astype("float32")
 
     def phrases(self, model_views: Sequence[View]) -> dict[str, float]:
         """The pairs and triples of characters that the training texts had, with their counts."""
