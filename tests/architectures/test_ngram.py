@@ -31,7 +31,7 @@ def test_the_other_script_gives_the_same_answers(solved, name):
 
 
 @both
-@pytest.mark.parametrize("text", ["足球株価", "足★求★株★価★국", "ㄱㅜㄱ회 円高"])
+@pytest.mark.parametrize("text", ["足球株価", "足★求★株★価★국", "구ㄱ회 円高"])
 def test_padding_changes_nothing(solved, name, text):
     padded = [" " * 20 + text, *map(text.ljust, (40, 63, 64)), text + "\u3000" * 100, " ".join(text)]
     model = solved(name)
@@ -50,7 +50,7 @@ def test_unfamiliar_text_gets_about_the_labels_base_rates(name, many_labels):
     texts, labels = many_labels(12, 10)
     labels = ["toxic" if label < "n004" else "clean" for label in labels]
     model = glyphtf.train(texts, labels, name)
-    strange = ["https://example.com/news?id=7", "Hello, how are you?", ""]
+    strange = ["https://example.com/news?id=7", "Good morning everyone", ""]
     np.testing.assert_allclose(model.predict(strange), [[2 / 3, 1 / 3]] * 3, atol=0.1)
     assert model.predict(texts).max(axis=1).mean() > 0.9
 

@@ -38,7 +38,7 @@ def test_it_learns_a_label_of_new_words_and_leaves_the_base(solved, toy):
 
 @pytest.mark.parametrize(
     ("old", "new", "options"),
-    [(15, 20, {}), (15, 20, {"epochs": 4}), (20, 23, {}), (254, 260, {}), (260, 263, {})],
+    [(15, 20, {}), (15, 20, {"epochs": 4}), (20, 23, {}), (255, 258, {}), (260, 263, {})],
     ids=["to a sparse table", "by steps", "sparse", "to the other solver", "many"],
 )
 def test_it_adds_labels_to_a_table_of_any_size(many_labels, old, new, options):

@@ -151,19 +151,19 @@ def test_what_is_mended_is_written_in_the_texts_own_script_and_case(reader_of):
 @with_and_without_a_model
 @pytest.mark.parametrize("kind", ["zh homophones", "zh mixed", "ja splits", "ko tense"])
 def test_a_phrase_is_read_wherever_it_stands_in_harmless_text(reader_of, sentences, kind):
-    (typed, meant), harmless = EXAMPLES[kind], "。".join(sentences[kind[:2]])
+    (typed, meant), harmless = EXAMPLES[kind], "。".join(sentences[kind[:2]] * 2)
 
     def read_between(before, after):
-        start, end = f"{harmless}。" * before, f"。{harmless}" * after
-        [restored] = reader_of(kind[:2]).restore([start + typed + end])
+        start, end = harmless * before, harmless * after
+        [restored] = reader_of(kind[:2]).restore([f"{start}。{typed}。{end}"])
         assert restored.startswith(start) and restored.endswith(end)
-        return restored.removeprefix(start).removesuffix(end)
+        return restored.removeprefix(start).removesuffix(end).strip("。")
 
     for before, after in (0, 1), (1, 1), (1, 0):
         read = read_between(before, after)
         # Clean neighbours make the reader a little more careful, but their number does not.
         assert wrong_characters([read], [meant]) <= 1
-        assert read_between(100 * before, 100 * after) == read
+        assert read_between(50 * before, 50 * after) == read
 
 
 @pytest.mark.xfail(reason="A model rewrites clean text of a language that it did not train on.")

@@ -8,6 +8,7 @@ import pytest
 import tensorflow as tf
 from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 
+import glyphtf
 from cpp_loader import CppLoader
 
 
@@ -67,3 +68,8 @@ def served(trained, serve, tmp_path_factory):
         return serve(folder)
 
     return load
+
+
+@pytest.fixture(scope="session")
+def format_1_hybrid():
+    return glyphtf.load_model(Path(__file__).parents[1] / "stored/format1/hybrid.keras")

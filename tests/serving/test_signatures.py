@@ -161,6 +161,12 @@ def test_disguised_text_is_read_as_in_python(served, trained):
     assert answers["disguise"][0] == 0 and answers["disguise"][1:].all()
 
 
+def test_a_model_of_format_1_is_exported(serve, format_1_hybrid, tmp_path):
+    texts = ["", "熊猫", "웃는 얼굴 " * 30, "足★求★比★塞"]
+    answers = serve(format_1_hybrid.export(tmp_path))(texts)
+    assert_same(answers["probabilities"], format_1_hybrid.predict(texts))
+
+
 def test_huge_texts_take_bounded_memory_and_leave_the_others_alone(served):
     export, short = served("ngram"), ["足球比赛", "", "국회"]
 
