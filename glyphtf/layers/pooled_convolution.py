@@ -31,7 +31,8 @@ class PooledConvolution(keras.layers.Layer):
     def call(self, vectors: Any, rows: Any, texts: Any, vectors_mask: Any = None) -> Any:
         neighbours = [ahead(vectors, -1), vectors, ahead(vectors)]
         responses = ops.matmul(ops.concatenate(neighbours, axis=1), self.kernel)
-        rows = ops.where(vectors_mask, rows, -1)
+        # A row of -1 would drop a position too, but ONNX takes it for the last row.
+        responses = ops.where(vectors_mask[:, None], responses, float("-inf"))
         # Bias and relu commute with the maximum, and cost less after it.
         return ops.relu(ops.segment_max(responses, rows, ops.shape(texts)[0]) + self.bias)
 

@@ -56,6 +56,7 @@ def handlers() -> dict[str, Any]:
         "SparseTensorDenseMatMul": _sparse_product,
         "TensorScatterUpdate": _scatter_update,
         "UniqueWithCounts": _unique_with_counts,
+        "UnsortedSegmentMax": _segment_max,
         "UnsortedSegmentSum": _segment_sum,
         "Where": _where,
         "GatherV2": _gather,
@@ -150,6 +151,15 @@ def _ragged_range(b: _Builder, node: Any) -> list[str]:
     )
     steps = b.ScatterElements(ones, b.Slice(splits, [0], [-1]), jumps, reduction="add")
     return [splits, b.CumSum(b.Slice(steps, [0], [-1]), np.int32(0))]
+
+
+def _segment_max(b: _Builder, node: Any) -> list[str]:
+    """Of a matrix's rows. tf2onnx's own form fails on an empty batch."""
+    values, rows, count = node.input
+    shape = b.Concat(b.as_shape(count), b.Shape(values, start=1), axis=0)
+    lowest = b.Expand(np.finfo("float32").min, shape)
+    places = b.Expand(b.Unsqueeze(rows, [1]), b.Shape(values))
+    return [b.ScatterElements(lowest, places, values, reduction="max")]
 
 
 def _segment_sum(b: _Builder, node: Any) -> list[str]:
