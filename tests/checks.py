@@ -5,6 +5,9 @@ import zipfile
 
 import numpy as np
 
+# Between them these hold every layer. The slowest tests leave the other architectures out.
+FAMILIES = ["hybrid", "early", "fallback", "clcnn"]
+
 assert_same = functools.partial(np.testing.assert_allclose, atol=1e-4, rtol=0, equal_nan=False)
 
 

@@ -23,6 +23,14 @@ _WORDS = {
     "정치": ["국회", "선거", "정당", "한국어", "장관"],
 }
 
+# A worker takes the next file when it is free, so the slowest go first and the workers end together.
+_SLOW_FILES = ["test_docs", "test_signatures", "test_onnx", "test_devices", "test_recipe"]
+
+
+def pytest_collection_modifyitems(items):
+    places = {name: place for place, name in enumerate(_SLOW_FILES)}
+    items.sort(key=lambda item: places.get(item.path.stem, len(places)))
+
 
 @dataclass
 class Toy:

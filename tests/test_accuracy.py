@@ -28,7 +28,6 @@ def test_clean_and_disguised_text(model):
 def test_clean_text_is_hardly_changed(model):
     texts = demo_corpus("test").texts
     changes = [c for restored in model.restore_with_changes(texts) for c in restored.changes]
-    print(sum(len(c.typed.strip()) for c in changes) / sum(map(len, texts)))
     # The texts are lists of words, and spaces between Chinese or Japanese words are closed up.
     assert sum(len(change.typed.strip()) for change in changes) < 0.003 * sum(map(len, texts))
 

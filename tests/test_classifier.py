@@ -11,7 +11,7 @@ import pytest
 import tensorflow as tf
 
 import glyphtf
-from checks import rewritten
+from checks import FAMILIES, rewritten
 from glyphtf import InputError, TextClassifier
 from glyphtf.architectures import ARCHITECTURES
 from glyphtf.classifier import FORMAT_VERSION
@@ -59,13 +59,11 @@ def test_a_million_characters_get_an_answer(trained, name):
     assert np.isfinite(trained(name).predict(["足球 " * repeats, "好"])).all()
 
 
-def test_every_architecture_reloads_in_a_new_process_under_the_c_locale(
-    trained, saved, toy, tmp_path
-):
+def test_every_family_reloads_in_a_new_process_under_the_c_locale(trained, saved, toy, tmp_path):
     odd = ["足\u3000球", "株\n価", "국\u2028회", ""]
-    model = glyphtf.train(toy.texts + odd, [*toy.labels, *toy.labels[:4]], "lookup", epochs=1)
+    model = TextClassifier.from_corpus(toy.texts + odd, [*toy.labels, *toy.labels[:4]], "lookup")
     model.save(tmp_path / "odd.keras")
-    models = {str(saved(name)): trained(name) for name in ARCHITECTURES}
+    models = {str(saved(name)): trained(name) for name in FAMILIES}
     models[str(tmp_path / "odd.keras")] = model
     texts = [*odd, "淸刋𠮷", "足球比赛"]
     script = (

@@ -38,7 +38,9 @@ def test_a_stored_model_answers_as_it_did(path):
     is_format_1 = path.parent.name.startswith("format1")
     if is_format_1:
         assert model.decisions == DecisionRule.default(len(model.labels), model.multi_label)
-    rows = zip(stored["texts"], model.predict(stored["texts"]), expected["probabilities"], strict=True)
+    rows = zip(
+        stored["texts"], model.predict(stored["texts"]), expected["probabilities"], strict=True
+    )
     for text, now, then in rows:
         if not (is_format_1 and model.architecture == "hybrid" and text in REREAD_BY_FORMAT_1):
             assert_same(now, then, err_msg=text)

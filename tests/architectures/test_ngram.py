@@ -33,7 +33,12 @@ def test_the_other_script_gives_the_same_answers(solved, name):
 @both
 @pytest.mark.parametrize("text", ["足球株価", "足★求★株★価★국", "구ㄱ회 円高"])
 def test_padding_changes_nothing(solved, name, text):
-    padded = [" " * 20 + text, *map(text.ljust, (40, 63, 64)), text + "\u3000" * 100, " ".join(text)]
+    padded = [
+        " " * 20 + text,
+        *map(text.ljust, (40, 63, 64)),
+        text + "\u3000" * 100,
+        " ".join(text),
+    ]
     model = solved(name)
     assert_same(model.predict(padded), model.predict([text] * len(padded)))
     assert_same(disguise(model, padded), disguise(model, [text] * len(padded)))

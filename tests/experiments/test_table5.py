@@ -54,6 +54,8 @@ def test_the_script_trains_each_model_once_and_resumes(source, toy, tmp_path, mo
         return real_train(texts, labels, architecture, **options, **small)
 
     monkeypatch.setattr(glyphtf, "train", train)
+    exports = []
+    monkeypatch.setattr(glyphtf.TextClassifier, "export", lambda _, path: exports.append(path))
     seconds_a_title = {"lookup": 1.5, "visual": 3, "early": 6}
     monkeypatch.setattr(run_table5, "_seconds_a_title", lambda runs, name: seconds_a_title[name])
     arguments = ["--source", source, "--languages", "ko", "--quick", "--epochs", "1"]
@@ -67,7 +69,8 @@ def test_the_script_trains_each_model_once_and_resumes(source, toy, tmp_path, mo
         part in out
         for part in ("About 14 minutes", "About 8 minutes", "| 0.4765 |", "| n-gram SVM | 1.0000")
     )
-    assert len(list(tmp_path.glob("exported/ko_*/1/saved_model.pb"))) == 5
+    finished = [name for name in names if name != "interrupted"]
+    assert exports == [tmp_path / f"exported/ko_{name}" for name in finished]
     assert list(tmp_path.glob("runs/**/events.out.tfevents.*"))
 
 

@@ -79,7 +79,9 @@ def test_a_base_vocabulary_keeps_its_places_and_adds_up_counts():
     old, new = names(base.features), names(grown)
     assert new[: len(old)] == old
     counts = dict(zip(new[1:], grown.tables.vocabulary.counts, strict=True))
-    [railway], [news] = ([n for n in counts if n in forms] for forms in (("铁路", "鐵路", "鉄路"), ("新闻", "新聞")))
+    [railway], [news] = (
+        [n for n in counts if n in forms] for forms in (("铁路", "鐵路", "鉄路"), ("新闻", "新聞"))
+    )
     assert (counts[railway], counts[news]) == (4, 2)
 
 

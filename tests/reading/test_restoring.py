@@ -79,14 +79,27 @@ MENDED = {
     },
 }
 CLEAN = {
-    "zh": ["今天的足球比賽非常精彩！！！", "2024年3月15日，A股上涨1.5%", "1. 苹果\t2. 香蕉\n3. 橘子"],
+    "zh": [
+        "今天的足球比賽非常精彩！！！",
+        "2024年3月15日，A股上涨1.5%",
+        "1. 苹果\t2. 香蕉\n3. 橘子",
+    ],
     "ja": ["ＡＢＣ\u3000ｶﾞｲﾄﾞブックを買いました…", "葛\U000e0100城市と東京都渋谷区"],
-    "ko": ["오늘 경기는 정말 재미있었다 ㅋㅋㅋ ㅠㅠ", "\u1112\u1161\u11ab\u1100\u116e\u11a8\u110b\u1165"],
+    "ko": [
+        "오늘 경기는 정말 재미있었다 ㅋㅋㅋ ㅠㅠ",
+        "\u1112\u1161\u11ab\u1100\u116e\u11a8\u110b\u1165",
+    ],
 }
 
-with_and_without_a_model = pytest.mark.parametrize("has_model", [False, True], ids=["alone", "model"])
+with_and_without_a_model = pytest.mark.parametrize(
+    "has_model", [False, True], ids=["alone", "model"]
+)
 PIECES = st.sampled_from(
-    [*MATCH, *(typed for typed, _ in EXAMPLES.values()), *"★○1 …ｶﾞ\u3099\u200b\ufdfaㄱㅏ\0\U000e0100"]
+    [
+        *MATCH,
+        *(typed for typed, _ in EXAMPLES.values()),
+        *"★○1 …ｶﾞ\u3099\u200b\ufdfaㄱㅏ\0\U000e0100",
+    ]
 )
 TEXTS = st.lists(PIECES | st.characters(codec="utf-8"), max_size=8).map("".join)
 
@@ -108,7 +121,9 @@ def wrong_characters(texts, meant):
     return sum(
         max(stop - start, other_stop - other_start)
         for pair in pairs
-        for change, start, stop, other_start, other_stop in SequenceMatcher(None, *pair).get_opcodes()
+        for change, start, stop, other_start, other_stop in SequenceMatcher(
+            None, *pair
+        ).get_opcodes()
         if change != "equal"
     )
 

@@ -22,7 +22,12 @@ from glyphtf.inference.onnx_model import OnnxModel
 from glyphtf.serving import onnx_conversion
 
 # Converting a reader takes long, so each of these stands for several things.
-CASES = ["tuned hybrid with substitutions", "several of many labels", "format 1", *list(ARCHITECTURES)[1:]]
+CASES = [
+    "tuned hybrid with substitutions",
+    "several of many labels",
+    "format 1",
+    *list(ARCHITECTURES)[1:],
+]
 every_case = pytest.mark.parametrize("case", CASES)
 
 ODD_TEXTS = [
@@ -152,7 +157,9 @@ def test_the_file_runs_by_itself_with_onnxruntime_and_numpy_alone(exported, tmp_
     shutil.copy(path, tmp_path / "moved.onnx")
     texts = ["足★球★比★赛", "💰円高", "국회선거", ""]
     command = [sys.executable, "-I", "-c", ALONE]
-    run = subprocess.run(command, input=json.dumps(texts), cwd=tmp_path, capture_output=True, text=True)
+    run = subprocess.run(
+        command, input=json.dumps(texts), cwd=tmp_path, capture_output=True, text=True
+    )
     assert run.returncode == 0, run.stderr
     labels, probabilities = json.loads(run.stdout)
     assert labels == ["体育", "経済", "정치", ""]

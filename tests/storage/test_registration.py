@@ -34,7 +34,9 @@ assert keras.saving.load_model("ngram.keras").classify(["足球比赛"])[0][0][0
 
 
 @pytest.mark.parametrize("imports", ["glyphtf, keras", "keras, glyphtf"])
-def test_keras_loads_our_models_and_a_users_own_in_either_order_of_imports(saved, tmp_path, imports):
+def test_keras_loads_our_models_and_a_users_own_in_either_order_of_imports(
+    saved, tmp_path, imports
+):
     points = keras.Input((2,), dtype="int32")
     glyphs = glyphtf.layers.GlyphRender(characters="好")(points)
     own = keras.Model(points, glyphtf.layers.Linear(2)(keras.ops.mean(glyphs, axis=(1, 2, 4))))

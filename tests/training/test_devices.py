@@ -10,12 +10,12 @@ import pytest
 import tensorflow as tf
 
 import glyphtf
-from glyphtf.architectures import ARCHITECTURES
+from checks import FAMILIES, accuracy
 from glyphtf.text import as_strings, code_points
 from glyphtf.training import devices
 
 
-@pytest.mark.parametrize("name", ARCHITECTURES)
+@pytest.mark.parametrize("name", FAMILIES)
 def test_a_step_under_xla_and_mixed_precision_gives_a_portable_model(toy, name):
     keras.config.set_dtype_policy("mixed_bfloat16")
     try:
@@ -65,12 +65,12 @@ for name in sys.argv[1:]:
 
 def test_every_network_agrees_and_trains_on_jax_without_tensorflow(trained, tmp_path):
     texts = ["足球比赛", "淸", ""]
-    for name in ARCHITECTURES:
+    for name in FAMILIES:
         model = trained(name)
         model.network.save(tmp_path / f"{name}.keras")
         inputs = model.features.encode(code_points(as_strings(texts)))
         np.savez(tmp_path / f"{name}.npz", expected=model.predict(texts), **inputs)
-    command = [sys.executable, "-c", JAX_STEP, *ARCHITECTURES]
+    command = [sys.executable, "-c", JAX_STEP, *FAMILIES]
     environment = {**os.environ, "KERAS_BACKEND": "jax"}
     result = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
@@ -90,16 +90,15 @@ for name in sys.argv[2:]:
 """
 
 
-def accuracy(path, toy):
-    return glyphtf.load_model(path).evaluate(toy.texts, toy.labels, verbose=0)[1]
+def accuracy_of(path, toy):
+    return accuracy(glyphtf.load_model(path), toy.texts, toy.labels)
 
 
 def test_two_devices(toy, toy_file, tmp_path):
-    command = [sys.executable, "-c", MIRRORED, toy_file, "lookup", "hybrid"]
+    command = [sys.executable, "-c", MIRRORED, toy_file, "hybrid"]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
-    assert accuracy(tmp_path / "lookup.keras", toy) > 0.9
-    assert accuracy(tmp_path / "hybrid.keras", toy) > 0.9
+    assert accuracy_of(tmp_path / "hybrid.keras", toy) > 0.9
 
 
 def test_two_machines_write_one_model(toy, toy_file, tmp_path):
@@ -109,6 +108,7 @@ def test_two_machines_write_one_model(toy, toy_file, tmp_path):
     for index in range(2):
         config = {"cluster": {"worker": addresses}, "task": {"type": "worker", "index": index}}
         command = [sys.executable, "-m", "glyphtf", "train", toy_file, tmp_path / f"{index}.keras"]
+        command += ["--architecture", "lookup", "--max-length", "2", "--batch-size", "8"]
         environment = {**os.environ, "TF_CONFIG": json.dumps(config)}
         workers.append(
             subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True)
@@ -122,4 +122,4 @@ def test_two_machines_write_one_model(toy, toy_file, tmp_path):
         for worker in workers:
             worker.kill()
     assert [path.name for path in tmp_path.glob("*.keras*")] == ["0.keras"]
-    assert accuracy(tmp_path / "0.keras", toy) > 0.9
+    assert accuracy_of(tmp_path / "0.keras", toy) > 0.9

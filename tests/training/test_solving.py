@@ -134,7 +134,9 @@ def test_solving_logs_curves_matrix_and_projector(toy, tmp_path, measure):
     def count(folder, tag):
         return len(EventAccumulator(str(tmp_path / "ngram" / folder)).Reload().Tensors(tag))
 
-    curves = [(part, f"epoch_{name}") for part in ("train", "validation") for name in ("loss", measure)]
+    curves = [
+        (part, f"epoch_{name}") for part in ("train", "validation") for name in ("loss", measure)
+    ]
     [steps] = {count(*curve) for curve in [*curves, ("confusion", "confusion_matrix")]}
     assert steps > 1
     assert len((tmp_path / "ngram/train/texts.tsv").read_text().splitlines()) == 60
