@@ -28,6 +28,8 @@ from glyphtf.training.optimizers import table_adam
 
 Substitutions = Mapping[str, str] | Iterable[tuple[str, str]] | None
 
+# A run of three is half familiar at this share of a corpus's characters, or at this count.
+_FAMILIAR_RATE, _FAMILIAR_COUNT = 1e-4, 10.0
 _BATCH_CHARACTERS = 40_000
 _ENOUGH_TEXTS = 400_000
 _ENOUGH_CHARACTERS = 15_000_000
@@ -91,7 +93,10 @@ def _build(
         vocabulary = vocabulary.extended(building.as_vocabulary(words)).take(slice(size))
 
     settings = Settings(
-        tuple(model_views), setup.max_length, float(LENGTH_SHARE * squares_a_position)
+        tuple(model_views),
+        setup.max_length,
+        length_weight=float(LENGTH_SHARE * squares_a_position),
+        half_familiar_count=min(_FAMILIAR_RATE * len(texts.points), _FAMILIAR_COUNT),
     )
     word_table = building.word_table(vocabulary, words) if words else None
     tables = NGramTables(pipeline, symbols, vocabulary, word_table, glyphs=glyphs, sources=sources)
