@@ -8,8 +8,8 @@ import tensorflow as tf
 from glyphtf.graph.branches import out_of_line
 from glyphtf.text import STRINGS
 
-# Each piece pays for a thousand small operations, so a smaller one costs more than it can gain.
-PIECE_BYTES = 100_000
+# Each piece pays for a thousand small operations, so a smaller batch runs faster whole.
+SMALLEST_BYTES, _PIECE_BYTES = 100_000, 300_000
 _BYTES_FOR_A_ROW = 16  # what a text costs besides its characters
 _PIECES_AT_ONCE = 16
 
@@ -23,7 +23,7 @@ def in_pieces(run: Any) -> Callable[[tf.Tensor], Any]:
 
     def loop(texts: tf.Tensor, size: tf.Tensor) -> Any:
         # An even number, of equally many texts, so that both of two cores are busy to the end.
-        wanted = tf.cast(2 * (size // (2 * PIECE_BYTES) + 1), tf.int32)
+        wanted = tf.cast(2 * (size // (2 * _PIECE_BYTES) + 1), tf.int32)
         step = -(-tf.size(texts) // wanted)
         count = -(-tf.size(texts) // step)
 
@@ -50,6 +50,6 @@ def in_pieces(run: Any) -> Callable[[tf.Tensor], Any]:
 
     def run_any(texts: tf.Tensor) -> Any:
         size = tf.reduce_sum(tf.cast(tf.strings.length(texts) + _BYTES_FOR_A_ROW, tf.int64))
-        return tf.cond(size > PIECE_BYTES, lambda: large(texts, size), lambda: run(texts))
+        return tf.cond(size > SMALLEST_BYTES, lambda: large(texts, size), lambda: run(texts))
 
     return run_any

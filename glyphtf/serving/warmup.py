@@ -5,7 +5,7 @@ from pathlib import Path
 
 import tensorflow as tf
 
-from glyphtf.inference.pieces import PIECE_BYTES
+from glyphtf.inference.pieces import SMALLEST_BYTES
 from glyphtf.serving.signatures import CLASSIFY, EMBED, PREDICT, TEXT
 
 # One text a request: a batch over the server's `max_batch_size` would stop the model loading.
@@ -23,7 +23,7 @@ def as_example(text: bytes) -> bytes:
 def write_warmup_requests(path: Path) -> None:
     """Write `PredictionLog`s of a short and a long text for each signature."""
     with tf.io.TFRecordWriter(str(path)) as writer:
-        for text in _SAMPLE, _SAMPLE * (PIECE_BYTES // len(_SAMPLE) + 1):
+        for text in _SAMPLE, _SAMPLE * (SMALLEST_BYTES // len(_SAMPLE) + 1):
             for log in _logs(text):
                 writer.write(log)
 

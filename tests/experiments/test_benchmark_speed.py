@@ -5,16 +5,23 @@ import pytest
 from benchmarks import speed
 
 
-@pytest.mark.parametrize(("per_text", "sizes"), [(0.001, [1, 32, 1024]), (0.1, [1, 32])])
-def test_rates_leave_out_warming_up_and_very_slow_calls(monkeypatch, per_text, sizes):
-    clock, seen = SimpleNamespace(now=0.0, perf_counter=lambda: clock.now), set()
+def test_rates_leave_out_warming_up(monkeypatch):
+    clock, warmed = SimpleNamespace(now=0.0, perf_counter=lambda: clock.now), set()
 
-    def predict(texts):
-        clock.now += per_text * len(texts) + 0.5 * (len(texts) not in seen)
-        seen.add(len(texts))
+    def taking(seconds):
+        def predict(texts):
+            clock.now += seconds * len(texts) + 5 * (seconds not in warmed)
+            warmed.add(seconds)
+
+        return predict
 
     monkeypatch.setattr(speed, "time", clock)
-    row = speed.Row("model", 0, {"Python": predict})
-    speed.time_predictions([row], ["好", "語"], seconds=5)
-    rates = {size: row.rate(way, size) for way, size in row.rates}
-    assert rates == pytest.approx(dict.fromkeys(sizes, 1 / per_text))
+    monkeypatch.setattr(speed.gc, "freeze", lambda: None)
+    contenders = {"quick": taking(0.001), "slow": taking(0.1)}
+    rates = speed.time_predictions(contenders, ["好", "語"], size=32, seconds=5)
+    assert rates == pytest.approx({"quick": 1000, "slow": 10})
+
+
+def test_the_report_divides_by_both_peers():
+    rates = {"clean": {"SVM": 100.0, "fastText": 200.0, "ours": 300.0}}
+    assert "| ours | 300 (1.50×, 3.0×) |" in speed.report(rates, rates)
