@@ -131,11 +131,13 @@ def _with_reader(tables: NGramTables, look_alikes: CharacterTable) -> NGramTable
 
 def _own_swaps(look_alikes: CharacterTable, counts: Counts) -> Swaps:
     """The model's own look-alikes, which may come from the user's font, as chances again."""
-    swap_rate, unseen_count, weight = 0.3, 2.0, 0.2
+    swap_rate, unseen_count, weight, rare_share = 0.3, 2.0, 0.2, 5e-5
     meant, odds = keras.ops.convert_to_numpy(look_alikes.rows)[1:].swapaxes(0, 1)
     typed = np.broadcast_to(look_alikes.code_points[:, None], odds.shape)
     typed, meant = (spellings()[side[odds > 0].astype("int32")] for side in (typed, meant))
     smoothed = counts.characters + unseen_count
-    return Swaps(
-        typed, meant, weight * odds[odds > 0] * smoothed[typed] / smoothed[meant] / swap_rate
-    )
+    chances = weight * odds[odds > 0] * smoothed[typed] / smoothed[meant] / swap_rate
+    # The lists of common characters are mostly noise, and would change clean text.
+    is_rare = counts.characters[typed] <= unseen_count + rare_share * counts.characters.sum()
+    kept = is_rare & scripts.is_cjk(meant)
+    return Swaps(typed[kept], meant[kept], chances[kept])
