@@ -23,7 +23,7 @@ _WORDS = {
     "정치": ["국회", "선거", "정당", "한국어", "장관"],
 }
 
-# A worker takes the next file when it is free, so the slowest go first and the workers end together.
+# A worker takes the next file when it is free, so the slowest go first.
 _SLOW_FILES = ["test_docs", "test_signatures", "test_onnx", "test_devices", "test_recipe"]
 
 

@@ -69,6 +69,7 @@ def users_files(toy, saved, tmp_path, monkeypatch):
     table.replace("体育", "スポーツ").to_csv("more.csv", index=False)
     for label, rows in table.groupby("label"):
         rows.to_csv(f"shards/{label}.tsv.gz", sep="\t", index=False)
+    Path("slang.csv").write_text("v信,微信\n", encoding="utf-8")
     shutil.copy(saved("hybrid"), "news.keras")
     with TTFont(DEFAULT_FONT, fontNumber=0, lazy=True) as font:
         subsetter = subset.Subsetter(subset.Options(layout_features=[]))
@@ -115,7 +116,7 @@ def test_experiments_accept_their_examples(page, monkeypatch):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_no_example_escapes_these_tests(page):
     languages = re.findall(r"^```(.*)", page.read_text("utf-8"), re.MULTILINE)[::2]
-    assert set(languages) <= {"python", "console", "sh", "text"}
+    assert set(languages) <= {"python", "console", "sh", "text", "js"}
     needs_a_server_or_the_network = {"curl", "docker", "pip", "python3", "tensorboard", "env"}
     programs = {words[0] for words in shell_commands(page)}
     assert programs <= {"glyphtf", "python", *needs_a_server_or_the_network}

@@ -49,6 +49,9 @@ class Settings(NamedTuple):
     least_mask_probability: float = 0.4
     least_probability: float = 0.2
     """A symbol stays as typed unless another reading is this likely."""
+    doubting_boldness: float = 0.5
+    doubt_gain: float = 0.15
+    """Past that boldness, a suspect that stays as typed counts less for the classifier."""
     rounds: float = 2
     """Of belief propagation: how many characters on each side bear on a reading."""
 

@@ -55,7 +55,11 @@ def decode(knowledge: Knowledge, symbols: tf.Tensor) -> Changes:
         shape_invariants=[tf.TensorShape([]), tf.TensorShape([None]), tf.TensorShape([None])],
         parallel_iterations=1,
     )
-    return Changes(at, best, sure)
+    # In heavily disguised text, a suspect that no candidate explains is still unlikely to be meant.
+    settings = knowledge.settings
+    unexplained = tf.gather(odds, at) * tf.nn.relu(boldness - settings.doubting_boldness)
+    doubted = tf.minimum(sure, 1 / (1 + settings.doubt_gain * unexplained))
+    return Changes(at, best, tf.where(tf.equal(best, tf.gather(symbols, at)), doubted, sure))
 
 
 def shortlist(
