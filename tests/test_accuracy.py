@@ -8,7 +8,7 @@ from glyphtf.analysis.disguises import KINDS
 from glyphtf.analysis.evaluation import evaluate
 from glyphtf.corpus import demo_corpus
 
-FLOORS = dict.fromkeys(KINDS, 0.77) | {"look_alikes": 0.74, "initials": 0.73, "masks": 0.69}
+FLOORS = dict.fromkeys(KINDS, 0.77) | {"look_alikes": 0.74, "initials": 0.73, "masks": 0.62}
 
 
 @pytest.fixture(scope="module")

@@ -109,6 +109,7 @@ def test_two_machines_write_one_model(toy, toy_file, tmp_path):
         config = {"cluster": {"worker": addresses}, "task": {"type": "worker", "index": index}}
         command = [sys.executable, "-m", "glyphtf", "train", toy_file, tmp_path / f"{index}.keras"]
         command += ["--architecture", "lookup", "--max-length", "2", "--batch-size", "8"]
+        command += ["--epochs", "6"]
         environment = {**os.environ, "TF_CONFIG": json.dumps(config)}
         workers.append(
             subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True)

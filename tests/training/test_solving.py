@@ -44,7 +44,7 @@ def test_newtons_method_finds_the_weights_of_scikit_learns_svm():
 
 
 @pytest.mark.parametrize(
-    ("name", "label_count"), [("ngram", 17), ("hybrid", 40), ("ngram", 1000), ("hybrid", 260)]
+    ("name", "label_count"), [("ngram", 17), ("hybrid", 40), ("hybrid", 260), ("ngram", 1000)]
 )
 def test_many_labels_are_told_apart_in_a_small_table(many_labels, name, label_count, tmp_path):
     glyphtf.train(*many_labels(label_count), name).save(tmp_path / "model.keras")

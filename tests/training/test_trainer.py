@@ -60,7 +60,7 @@ def test_the_on_batch_methods_take_raw_texts_and_trace_once(trained, monkeypatch
     before = model.test_on_batch(MIXED, LABELS, return_dict=True)
     model.train_on_batch(pd.Series(MIXED), np.array(LABELS))
     monkeypatch.setattr(tf, "function", None)
-    for _ in range(5):
+    for _ in range(15):
         model.train_on_batch(MIXED[1:], LABELS[1:])
     assert model.test_on_batch(MIXED, LABELS, return_dict=True)["loss"] < before["loss"] / 2
     with pytest.raises(InputError, match="7 texts but 1 labels"):
