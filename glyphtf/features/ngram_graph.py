@@ -13,7 +13,7 @@ from glyphtf.features.ngram_tables import NGramTables, Settings
 from glyphtf.features.vocabulary import Vocabulary
 from glyphtf.graph import vectors
 from glyphtf.graph.tables import KeyTable, constant
-from glyphtf.reading.pipeline import Sequence
+from glyphtf.reading.pipeline import ReadTexts
 from glyphtf.reading.scripts import MARK
 
 _CHARACTER_VIEWS = len(views.CHARACTER_VIEWS)
@@ -68,7 +68,7 @@ class NGramGraph:
             constant, [importance, squares, familiarity.astype("float16")]
         )
 
-    def inputs(self, text: Sequence) -> dict[str, tf.Tensor]:
+    def inputs(self, text: ReadTexts) -> dict[str, tf.Tensor]:
         settings, count = self._settings, tf.size(text.disguise)
         found = self.find(text)
         listed = self.entries(found)
@@ -86,7 +86,7 @@ class NGramGraph:
             inputs |= self._opening(text, inputs["starts"])
         return inputs
 
-    def find(self, text: Sequence) -> Found:
+    def find(self, text: ReadTexts) -> Found:
         """Look every n-gram up, and weigh it: certainty · (1 + log repeats) / the text's norm."""
         settings, rows, count = self._settings, text.rows, tf.size(text.disguise)
         keys = views.keys(text.points, settings.views, self._symbols)
@@ -147,7 +147,7 @@ class NGramGraph:
         repeats = [entries.repeats(own, rows) for own in ids]
         return [repeats[0], *(tf.where(is_long, own, 1.0) for own in repeats[1:])]
 
-    def _opening(self, text: Sequence, starts: tf.Tensor) -> dict[str, tf.Tensor]:
+    def _opening(self, text: ReadTexts, starts: tf.Tensor) -> dict[str, tf.Tensor]:
         """Each text's first characters, after a 0 in place of its mark."""
         offsets = tf.range(tf.size(text.rows)) - tf.gather(starts, text.rows)
         forms = tf.where(offsets > 0, tf.gather(self._symbols[views.FORMS], text.points), 0)

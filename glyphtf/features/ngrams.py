@@ -13,7 +13,7 @@ from glyphtf.features.base import Features, Inputs
 from glyphtf.features.ngram_graph import NGramGraph
 from glyphtf.features.ngram_tables import Glyphs, NGramTables, Settings
 from glyphtf.glyphs import FontSet
-from glyphtf.reading.pipeline import Pipeline, Sequence
+from glyphtf.reading.pipeline import Pipeline, ReadTexts
 from glyphtf.storage import arrays
 
 
@@ -61,7 +61,7 @@ class NGramFeatures(Features):
     def pipeline(self) -> Pipeline:
         return self.tables.pipeline
 
-    def read(self, points: tf.RaggedTensor) -> Sequence:
+    def read(self, points: tf.RaggedTensor) -> ReadTexts:
         length = self.settings.length
         return self.pipeline(self.pipeline.truncated(points, length) if length else points)
 

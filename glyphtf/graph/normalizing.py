@@ -84,16 +84,13 @@ def _composed(points: tf.Tensor, splits: tf.Tensor) -> list[tf.Tensor]:
     tables = _tables()
     for _ in range(_LONGEST_COMPOSITION - 1):
         at = vectors.positions_of(_look_up(tables.seconds, points) > 0)
-        begins_text = tf.math.unsorted_segment_sum(
-            tf.ones_like(splits), splits, tf.size(points) + 1
-        )
+        begins_text = vectors.spread(tf.ones_like(splits), splits, tf.size(points) + 1)
         first = _look_up(tables.firsts, tf.gather(points, tf.maximum(at - 1, 0)))
         second = _look_up(tables.seconds, tf.gather(points, at))
         joined = tf.gather(tables.compositions, first + second)
         at, joined = vectors.select((joined > 0) & (tf.gather(begins_text, at) < 1), at, joined)
         points = vectors.replaced(vectors.replaced(points, at - 1, joined), at, tf.zeros_like(at))
-        splits = tf.gather(tf.pad(vectors.running_count(points > 0), [[1, 0]]), splits)
-        [points] = vectors.select(points > 0, points)
+        points, splits = vectors.filtered(points > 0, points, splits)
     return [points, splits]
 
 
@@ -110,6 +107,7 @@ def _tables() -> _Tables:
     changed = dict(zip(stored["changed"].tolist(), (part.tolist() for part in parts), strict=True))
     first, second, joined = stored["compositions"].T
     composing = set(second.tolist())
+    # A character that may compose needs an entry, even if it is its own form.
     changed = {point: [point] for point in sorted(composing)} | changed
     changed[0] = [ord(" ")]  # 0 pads a batch
 
@@ -122,17 +120,23 @@ def _tables() -> _Tables:
             forms[point] = -len(entries)
             entries.append(form)
     forms[TABLE_SIZE] = -len(entries)
-    entries.append(entries[0])
+    entries.append(entries[0])  # for all that lie past the table; only its length is used
     lengths = np.array(list(map(len, entries)), "int32")
 
     seconds = _numbered(second)
     firsts = _numbered(first) * (seconds.max() + 1)
     compositions = np.zeros(firsts.max() + seconds.max() + 1, "int32")
     compositions[firsts[first] + seconds[second]] = joined
-    starts = lengths.cumsum(dtype="int32") - lengths
-    entry_forms = np.array([point for form in entries for point in form], "int32")
-    composes = np.array([not composing.isdisjoint(form) for form in entries])
-    tables = forms, starts, lengths, entry_forms, composes, firsts, seconds, compositions
+    tables = _Tables(
+        forms=forms,
+        entry_starts=lengths.cumsum(dtype="int32") - lengths,
+        entry_lengths=lengths,
+        entry_forms=np.array([point for form in entries for point in form], "int32"),
+        entry_composes=np.array([not composing.isdisjoint(form) for form in entries]),
+        firsts=firsts,
+        seconds=seconds,
+        compositions=compositions,
+    )
     return _Tables(*map(constant, tables))
 
 

@@ -35,6 +35,11 @@ class KeyTable:
             self.resource = tf.lookup.StaticHashTable(entries, default)
         _KEY_TABLES.add(self)
 
+    @staticmethod
+    def of_places(keys: np.ndarray) -> "KeyTable":
+        """From each key to its place among `keys`, and from any other to -1."""
+        return KeyTable(keys, np.arange(len(keys)), default=-1)
+
     def lookup(self, keys: tf.Tensor) -> tf.Tensor:
         return self.resource.lookup(keys, name=self.lookup_name)
 

@@ -42,6 +42,17 @@ def select(chosen: tf.Tensor, *vectors: tf.Tensor) -> list[tf.Tensor]:
     return [tf.gather(vector, at) for vector in vectors]
 
 
+def filtered(chosen: tf.Tensor, values: tf.Tensor, splits: tf.Tensor) -> list[tf.Tensor]:
+    """The chosen values of some rows, and where each row then begins."""
+    chosen_before = tf.pad(running_count(chosen), [[1, 0]])
+    return [*select(chosen, values), tf.gather(chosen_before, splits)]
+
+
+def spread(values: tf.Tensor, at: tf.Tensor, size: tf.Tensor) -> tf.Tensor:
+    """A vector of `size` zeros, with each value added at its position."""
+    return tf.math.unsorted_segment_sum(values, at, size)
+
+
 def replaced(vector: tf.Tensor, at: tf.Tensor, values: tf.Tensor) -> tf.Tensor:
     """`vector[at] = values`, for distinct positions."""
     return tf.tensor_scatter_nd_update(vector, tf.expand_dims(at, 1), values)
@@ -69,7 +80,7 @@ def at_greatest(scores: tf.Tensor, values: tf.Tensor) -> tf.Tensor:
 
 def counts_of(rows: tf.Tensor, count: tf.Tensor) -> tf.Tensor:
     """How often each number below `count` occurs, as float32."""
-    return tf.math.unsorted_segment_sum(tf.ones_like(rows, tf.float32), rows, count)
+    return spread(tf.ones_like(rows, tf.float32), rows, count)
 
 
 def in_parts(texts: tf.RaggedTensor, size: int) -> Iterator[tuple[int, tf.RaggedTensor]]:

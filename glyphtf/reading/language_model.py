@@ -13,12 +13,14 @@ from glyphtf.reading.variants import CODE_POINT_LIMIT, fold_table
 # All were chosen by the characters mended, and those wrongly changed, on validation data.
 _DISCOUNT = 1.0  # taken off each pair's count, and left for pairs that the corpus lacks
 _PRIOR_COUNT = 10.0  # a character's own counts take over once it has been seen this often
-_TRUST_IN_WORD_LISTS = 0.63
+_TRUST_IN_WORD_LISTS = 0.63  # the rest of the shipped model takes each character alone
 _SHIPPED_CHARACTERS = 50_000  # the shipped shares count as a corpus of this size
 _SHARE_OF_MARKS = 0.13  # of marks, digits and foreign words, in the shipped counts
-_RAREST_LETTER, _RAREST_MARK = 2e-7, 1e-5
+_RAREST_LETTER, _RAREST_MARK = 2e-7, 1e-5  # the share of one that was never seen
+# How much the corpus counts, against the shipped model: in shares, and after an unknown pair.
+_CORPUS_IN_SHARES, _CORPUS_IN_FRESH = 0.75, 0.5
 _BACKOFF_POWER = 0.45  # below 1, more is left for unknown pairs than the counts say
-_LEAST_BOOST = 1.3
+_LEAST_BOOST = 1.3  # a pair with less is not worth its slot
 
 _SQUARE = CODE_POINT_LIMIT, CODE_POINT_LIMIT
 
@@ -75,29 +77,28 @@ def estimate(languages: Mapping[str, float], corpus: Counts | None = None) -> La
     counts, kept = corpus.characters, corpus.pairs.astype(float)
     kept.data = np.maximum(kept.data - _DISCOUNT, 0)
 
-    def smoothed(own: np.ndarray, shipped_shares: np.ndarray) -> np.ndarray:
-        return (own + _SHIPPED_CHARACTERS * shipped_shares) / (own.sum() + _SHIPPED_CHARACTERS)
+    def mixed(shipped_shares: np.ndarray, own: np.ndarray, own_part: float) -> np.ndarray:
+        smoothed = (own + _SHIPPED_CHARACTERS * shipped_shares) / (own.sum() + _SHIPPED_CHARACTERS)
+        return (1 - own_part) * shipped_shares + own_part * smoothed + floor
 
     # What follows when no known pair does: the start of a word, or whatever the corpus had.
-    fresh_starts = (
-        _TRUST_IN_WORD_LISTS * starts / starts.sum() + (1 - _TRUST_IN_WORD_LISTS) * shares
-    )
+    trust = _TRUST_IN_WORD_LISTS
+    fresh_starts = trust * starts / starts.sum() + (1 - trust) * shares
     unexplained = np.maximum(counts - kept.sum(axis=0), 0)
-    fresh = 0.5 * fresh_starts + 0.5 * smoothed(unexplained, fresh_starts) + floor
+    fresh = mixed(fresh_starts, unexplained, _CORPUS_IN_FRESH)
 
+    # After each character, what the corpus's pairs leave goes to the word lists, and then to fresh.
     left_over = (np.maximum(counts - kept.sum(axis=1), 0) + _PRIOR_COUNT) / (counts + _PRIOR_COUNT)
-    word_goes_on = _TRUST_IN_WORD_LISTS * (shares - ends) / (shares + floor)
+    word_goes_on = trust * (shares - ends) / (shares + floor)
     backoff = (left_over * (1 - word_goes_on)) ** _BACKOFF_POWER
     from_corpus = kept.multiply(1 / (counts + _PRIOR_COUNT)[:, None])
-    from_words = inside_words.multiply(
-        (left_over * _TRUST_IN_WORD_LISTS / (shares + floor))[:, None]
-    )
+    from_words = inside_words.multiply((left_over * trust / (shares + floor))[:, None])
     known = (from_corpus.tocsr() + from_words.tocsr()).tocoo()
 
     boosts = 1 + known.data / (backoff[known.row] * fresh[known.col])
     worth_keeping = boosts > _LEAST_BOOST
     first, second = known.row[worth_keeping], known.col[worth_keeping]
-    shares = 0.25 * shares + 0.75 * smoothed(counts, shares) + floor
+    shares = mixed(shares, counts, _CORPUS_IN_SHARES)
     return LanguageModel(
         shares=shares,
         weights=backoff * fresh,

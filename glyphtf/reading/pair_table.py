@@ -13,7 +13,7 @@ import tensorflow as tf
 
 from glyphtf.graph.tables import constant
 
-_SLOTS_FOR_A_PAIR = 4
+_SLOTS_FOR_A_PAIR = 4  # more lose fewer pairs, and take more memory
 _OFFSETS = 2**16
 _GOLDEN_STEP = 25033  # multiples of the golden ratio spread the commonest symbols' rows evenly
 _OWNERS, _CODES = 2**9, 2**7

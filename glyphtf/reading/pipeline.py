@@ -19,10 +19,11 @@ from glyphtf.reading.variants import CODE_POINT_LIMIT
 from glyphtf.storage.arrays import Arrays, prefixed, under
 
 _WHITE_SPACE = "\t\n\v\f\r\x1c\x1d\x1e\x1f \x85\u1680\u2028\u2029\u2800"  # as normalising leaves it
+# A character is kept if its rule is above the times that it repeats the one before, 0 or 1.
 _NEVER, _ONCE, _ALWAYS = range(3)
 
 
-class Sequence(NamedTuple):
+class ReadTexts(NamedTuple):
     """A batch's texts end to end, each after a `MARK`."""
 
     points: tf.Tensor
@@ -40,9 +41,11 @@ class Trace(NamedTuple):
     kept: tf.Tensor
     """The positions, among the marked texts, that are not padding."""
     substituted: tf.Tensor
+    """The code points that the reader is given."""
     splits: tf.Tensor
     """Where in `substituted` each kept position's characters begin."""
     is_replaced: tf.Tensor
+    """Whether each kept position is part of a phrase that the user substitutes."""
     reading: Reading
 
 
@@ -80,32 +83,30 @@ class Pipeline:
             arrays |= prefixed(name, part._asdict()) if part else {}
         return arrays
 
-    def __call__(self, texts: tf.RaggedTensor) -> Sequence:
+    def __call__(self, texts: tf.RaggedTensor) -> ReadTexts:
         trace = self.trace(texts)
         points, reading = trace.substituted, trace.reading
         rows = vectors.running_count(tf.equal(points, MARK)) - 1
         count = tf.size(texts.row_splits) - 1
-        plain = [points, rows, tf.ones_like(points, tf.float32), tf.zeros([count])]
+        as_typed = ReadTexts(
+            points, rows, certainty=tf.ones_like(points, tf.float32), disguise=tf.zeros([count])
+        )
         if not (self.tables or self.phrases):
-            return Sequence(*plain)
-        # A replaced phrase counts towards the disguise of the text that it ends in.
-        [replaced] = (
-            vectors.select(trace.is_replaced, trace.splits[1:] - 1)
-            if self.phrases
-            else [reading.at[:0]]
-        )
-        arguments = [*plain, replaced, *reading]
-        return Sequence(
-            *when(tf.size(replaced) + tf.size(reading.at) > 0, _as_read, arguments, plain)
-        )
+            return as_typed
+        if self.phrases:
+            # Each replaced character counts as a change, at the last one that stands in its place.
+            [replaced] = vectors.select(trace.is_replaced, trace.splits[1:] - 1)
+        else:
+            replaced = reading.at[:0]
+        has_changes = tf.size(replaced) + tf.size(reading.at) > 0
+        return ReadTexts(*when(has_changes, _as_read, [*as_typed, replaced, *reading], [*as_typed]))
 
     def truncated(self, texts: tf.RaggedTensor, length: int) -> tf.RaggedTensor:
         """The first `length` characters of each text. Dropped white space does not count."""
         if self.padding is not None:
             rule = tf.gather(self._padding, tf.minimum(texts.flat_values, MARK - 1))
             is_kept = tf.cast(rule, tf.int32) > _NEVER
-            splits = tf.gather(tf.pad(vectors.running_count(is_kept), [[1, 0]]), texts.row_splits)
-            texts = vectors.ragged(vectors.select(is_kept, texts.flat_values)[0], splits)
+            texts = vectors.ragged(*vectors.filtered(is_kept, texts.flat_values, texts.row_splits))
         return vectors.truncated(texts, length)
 
     def trace(self, texts: tf.RaggedTensor) -> Trace:
@@ -155,17 +156,14 @@ def _as_read(
     replaced: tf.Tensor,
     *reading: tf.Tensor,
 ) -> list[tf.Tensor]:
+    """The columns of `ReadTexts`, with the changes of a `Reading` made and counted."""
     at, meant, probabilities = reading
+    count = tf.size(disguise)
     changed, meant = vectors.select(meant > AS_TYPED, at, meant)
-    lengths = vectors.counts_of(rows, tf.size(disguise)) - 1
-    changes = vectors.counts_of(
-        tf.gather(rows, tf.concat([changed, replaced], 0)), tf.size(disguise)
-    )
-    points, certainty = (
-        vectors.replaced(points, changed, meant),
-        vectors.replaced(certainty, at, probabilities),
-    )
-    return [
-        *vectors.select(points > 0, points, rows, certainty),
-        tf.minimum(changes / tf.maximum(lengths, 1), 1),
-    ]
+    lengths = vectors.counts_of(rows, count) - 1  # without the mark
+    changes = vectors.counts_of(tf.gather(rows, tf.concat([changed, replaced], 0)), count)
+    disguise = tf.minimum(changes / tf.maximum(lengths, 1), 1)
+    points = vectors.replaced(points, changed, meant)
+    certainty = vectors.replaced(certainty, at, probabilities)
+    is_kept = points > 0
+    return [*vectors.select(is_kept, points, rows, certainty), disguise]

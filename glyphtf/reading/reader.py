@@ -23,7 +23,7 @@ from glyphtf.reading.steps.syllables import Syllables
 from glyphtf.reading.tables import Tables
 
 AS_TYPED = -1
-_CERTAIN = 0.95
+_CERTAIN = 0.95  # an unchanged character that is this likely keeps its full weight
 
 Step = Callable[[Knowledge, tf.Tensor], Changes]
 
@@ -45,7 +45,6 @@ class Reader:
     """Call it on code points in which each text follows a `MARK`."""
 
     def __init__(self, tables: Tables):
-        self.tables = tables
         self._knowledge = knowledge = Knowledge(tables)
         self._steps: list[Step] = [unmask] if tables.mask_odds.any() else []
         self._steps.append(drop_fillers)
@@ -71,19 +70,20 @@ class Reader:
         goes_on = tf.equal(places, vectors.previous(places + 1))
         typed = tf.where(goes_on, tf.gather(symbols, places), BOUNDARY)
 
-        read = [typed, tf.ones_like(typed, tf.float32)]
+        state = [typed, tf.ones_like(typed, tf.float32)]  # the symbols, and their probabilities
         for step in self._steps:
-            before, read = read[0], self._take(step, *read)
+            before = state[0]
+            state = self._take(step, *state)
             if isinstance(step, Join):  # a character in three parts takes a second round
-                read = when(tf.not_equal(read[0], before), partial(self._take, step), read, read)
-        meant, probabilities = read
+                has_joined = tf.not_equal(state[0], before)
+                state = when(has_joined, partial(self._take, step), state, state)
+        meant, probabilities = state
 
         is_changed = tf.not_equal(meant, typed)
         characters = self._knowledge.look_up("characters", tf.maximum(meant, BOUNDARY))
         characters = tf.where(is_changed, characters, AS_TYPED)
-        return vectors.select(
-            is_changed | (probabilities < _CERTAIN), places, characters, probabilities
-        )
+        is_listed = is_changed | (probabilities < _CERTAIN)
+        return vectors.select(is_listed, places, characters, probabilities)
 
     def _take(self, step: Step, meant: tf.Tensor, probabilities: tf.Tensor) -> list[tf.Tensor]:
         """Show a step the symbols that remain, and make its changes."""

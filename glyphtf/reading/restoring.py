@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate, pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import tensorflow as tf
@@ -31,13 +31,10 @@ class Restorer:
 
     def __call__(self, texts: Iterable[str]) -> list[Restored]:
         texts = [text.decode(errors="replace") for text in as_bytes(texts)]
-        batch_numbers = (
-            np.cumsum([len(text) + 1 for text in texts], dtype=int) // _CHARACTERS_AT_ONCE
-        )
-        starts = np.unique(batch_numbers, return_index=True)[1].tolist()
-        return [
-            done for a, b in pairwise([*starts, len(texts)]) for done in self._restore(texts[a:b])
-        ]
+        ends = np.cumsum([len(text) + 1 for text in texts], dtype=int)
+        starts = np.unique(ends // _CHARACTERS_AT_ONCE, return_index=True)[1].tolist()
+        batches = (texts[start:stop] for start, stop in pairwise([*starts, len(texts)]))
+        return [restored for batch in batches for restored in self._restore(batch)]
 
     def _restore(self, texts: list[str]) -> Iterator[Restored]:
         joined = "".join(texts)
@@ -47,20 +44,16 @@ class Restorer:
         begins_cluster = np.append(~normalizing.joins_previous(points), True)
         begins_cluster[text_splits] = True
         clusters = np.flatnonzero(begins_cluster).astype("int32")
-        outputs = self._graph(
-            points, clusters, np.searchsorted(clusters, text_splits).astype("int32")
-        )
+        first_clusters = np.searchsorted(clusters, text_splits).astype("int32")
+        outputs = self._graph(points, clusters, first_clusters)
         normal, normal_splits, *trace = (output.numpy() for output in outputs)
+        edits = _edits(*trace)
 
         changes: list[list[Change]] = [[] for _ in texts]
-        for start, stop, meant, sure in _in_clusters(
-            normal, normal_splits, clusters, *_edits(*trace)
-        ):
+        for start, stop, meant, sure in _in_clusters(edits, normal, normal_splits, clusters):
             row = int(np.searchsorted(text_splits, start, side="right")) - 1
-            offset = int(text_splits[row])
-            changes[row].append(
-                Change(start - offset, stop - offset, joined[start:stop], meant, sure)
-            )
+            offset, typed = int(text_splits[row]), joined[start:stop]
+            changes[row].append(Change(start - offset, stop - offset, typed, meant, sure))
         for text, own in zip(texts, changes, strict=True):
             own = spelling.in_the_script_of(text, own)
             yield Restored.of(text, tidied(text, own) if self._pipeline.tables else own)
@@ -78,6 +71,14 @@ class Restorer:
         return tf.function(run, autograph=False).get_concrete_function(*[_NUMBERS] * 3)
 
 
+class _Edits(NamedTuple):
+    """The normalised positions that changed, what each became, and how surely."""
+
+    positions: np.ndarray
+    replacements: list[str]
+    probabilities: list[float]
+
+
 def _edits(
     kept: np.ndarray,
     substituted: np.ndarray,
@@ -86,47 +87,41 @@ def _edits(
     at: np.ndarray,
     meant: np.ndarray,
     probabilities: np.ndarray,
-) -> tuple[np.ndarray, list[str], list[float]]:
-    """From a `Trace`: the normalised positions that changed, what each became, and how surely."""
+) -> _Edits:
+    """From the columns of a `Trace`."""
     at, meant, probabilities = (column[meant != AS_TYPED] for column in (at, meant, probabilities))
     read, sure = substituted.copy(), np.ones(len(substituted))
     read[at], sure[at] = meant, probabilities
     changed = np.union1d(np.flatnonzero(is_replaced), np.searchsorted(splits, at, side="right") - 1)
     marks_before = np.searchsorted(np.flatnonzero(substituted == MARK), splits[changed])
     bounds = list(zip(splits[changed].tolist(), splits[changed + 1].tolist(), strict=True))
-    characters, sures = read.astype("<i4").tobytes().decode("utf-32-le"), sure.tolist()
-    return (
-        kept[changed] - marks_before,
-        [characters[start:stop].replace("\0", "") for start, stop in bounds],
-        [min(sures[start:stop], default=1.0) for start, stop in bounds],
+    characters, sures = _as_string(read), sure.tolist()
+    return _Edits(
+        positions=kept[changed] - marks_before,
+        replacements=[characters[start:stop].replace("\0", "") for start, stop in bounds],
+        probabilities=[min(sures[start:stop], default=1.0) for start, stop in bounds],
     )
 
 
 def _in_clusters(
-    normal: np.ndarray,
-    normal_splits: np.ndarray,
-    clusters: np.ndarray,
-    positions: np.ndarray,
-    replacements: list[str],
-    probabilities: list[float],
+    edits: _Edits, normal: np.ndarray, normal_splits: np.ndarray, clusters: np.ndarray
 ) -> Iterator[tuple[int, int, str, float]]:
-    """The edits as (start, stop, meant, probability) among the raw characters."""
-    characters = normal.astype("<i4").tobytes().decode("utf-32-le")
-    numbers = np.searchsorted(normal_splits, positions, side="right") - 1
-    numbers, firsts = np.unique(numbers, return_index=True)
-    bounds = np.column_stack(
-        [
-            clusters[numbers],
-            clusters[numbers + 1],
-            normal_splits[numbers],
-            normal_splits[numbers + 1],
-        ]
+    """The edits as (start, stop, meant, probability) among the raw characters.
+
+    Args:
+        normal_splits, clusters: Where each cluster begins in `normal`, and in the raw text.
+    """
+    positions, replacements, probabilities = edits
+    characters, at = _as_string(normal), positions.tolist()
+    cluster_of_edit = np.searchsorted(normal_splits, positions, side="right") - 1
+    edited, first_edits = np.unique(cluster_of_edit, return_index=True)
+    spans = zip(
+        clusters[edited[:, None] + [0, 1]].tolist(),
+        normal_splits[edited[:, None] + [0, 1]].tolist(),
+        pairwise([*first_edits.tolist(), len(at)]),
+        strict=True,
     )
-    at = positions.tolist()
-    edit_ranges = pairwise([*firsts.tolist(), len(at)])
-    for (start, stop, normal_start, normal_stop), (first, last) in zip(
-        bounds.tolist(), edit_ranges, strict=True
-    ):
+    for (start, stop), (normal_start, normal_stop), (first, last) in spans:
         if stop - start == normal_stop - normal_start:
             for edit in range(first, last):
                 typed = start + at[edit] - normal_start
@@ -138,3 +133,7 @@ def _in_clusters(
         # One of the three dots of … is not worth changing it for.
         if stop - start > 1 or len("".join(pieces)) <= 1:
             yield start, stop, "".join(pieces), min(probabilities[first:last])
+
+
+def _as_string(points: np.ndarray) -> str:
+    return points.astype("<i4").tobytes().decode("utf-32-le")

@@ -19,11 +19,15 @@ PLAIN_VOWELS = np.array([hangul.VOWELS.index(jamo) for jamo in _PLAIN_VOWELS])
 @cache
 def fuzzy_syllables() -> np.ndarray:
     """For each pinyin syllable, a number that it shares with those that many speakers merge."""
-    merged = [
-        re.sub("ng$", "n", re.sub("^n", "l", re.sub("(?<=^[zcs])h", "", syllable)))
-        for syllable in shipped.table("syllables")
-    ]
+    merged = [_as_merged(syllable) for syllable in shipped.table("syllables")]
     return np.unique(merged, return_inverse=True)[1]
+
+
+def _as_merged(syllable: str) -> str:
+    """zh, ch and sh as z, c and s; a first n as l; and a last ng as n."""
+    for pattern, heard_as in ("(?<=^[zcs])h", ""), ("^n", "l"), ("ng$", "n"):
+        syllable = re.sub(pattern, heard_as, syllable)
+    return syllable
 
 
 def sound_classes(languages: Collection[str]) -> np.ndarray:

@@ -7,14 +7,14 @@ from glyphtf.glyphs import face_for
 from glyphtf.reading import hangul, shipped
 from glyphtf.reading.changes import Change
 
-_SAMPLE = 2000  # characters, which tell a text's script
+SAMPLE = 2000  # characters, which tell a text's script and language
 
 
 def in_the_script_of(text: str, changes: list[Change]) -> list[Change]:
     """The reader has one form of each ideograph, and only small letters."""
     if not changes:
         return changes
-    face = face_for(text[:_SAMPLE])
+    face = face_for(text[:SAMPLE])
     # Korean writes its few ideographs in traditional forms.
     forms = _forms("TC" if face == "KR" else face)
 

@@ -9,6 +9,7 @@ from glyphtf.reading.building import build_tables
 from glyphtf.reading.changes import Restored
 from glyphtf.reading.pipeline import Pipeline, padding_rule
 from glyphtf.reading.restoring import Restorer
+from glyphtf.reading.spelling import SAMPLE
 from glyphtf.reading.tables import Settings
 from glyphtf.text import as_bytes
 
@@ -20,7 +21,6 @@ _CHINESE = (("zh", 0.95), ("ja", 0.05))
 _HANGUL_OR_KANA_OR_HAN = re.compile("[\u1100-\u11ff\u3040-\u9fff\uac00-\ud7a3]")
 # Without a corpus, names and jargon look like disguises. Chosen as `Settings` were.
 _WARY = Settings(least_evidence=4.0, most_odds=50.0, least_probability=0.3)
-_SAMPLE = 2000  # characters, which tell a text's language
 
 
 def restore(texts: Iterable[str]) -> list[str]:
@@ -37,7 +37,7 @@ def restore_with_changes(texts: Iterable[str]) -> list[Restored]:
     texts = [text.decode(errors="replace") for text in as_bytes(texts)]
     rows: dict[Languages, list[int]] = {}
     for row, text in enumerate(texts):
-        rows.setdefault(_languages_of(text[:_SAMPLE]), []).append(row)
+        rows.setdefault(_languages_of(text[:SAMPLE]), []).append(row)
     restored: dict[int, Restored] = {}
     for languages, own in rows.items():
         restored.update(zip(own, _restorer(languages)([texts[row] for row in own]), strict=True))

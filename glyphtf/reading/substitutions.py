@@ -1,7 +1,7 @@
 """The user's own substitutions, which are always made, before anything is guessed."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import tensorflow as tf
@@ -27,9 +27,7 @@ class Phrases(NamedTuple):
     def of(pairs: Iterable[tuple[str, str]]) -> "Phrases":
         """From (typed, meant). Case, width and white space are ignored, as in any text."""
         pairs = list(pairs)
-        if any(isinstance(pair, str) for pair in pairs) or not all(
-            len(pair) == 2 and all(isinstance(side, str) for side in pair) for pair in pairs
-        ):
+        if not all(map(_is_pair_of_strings, pairs)):
             raise InputError(
                 "Substitutions must be pairs of strings: what is typed, and what is meant."
             )
@@ -44,14 +42,21 @@ class Phrases(NamedTuple):
                 raise InputError(
                     f"{typed!r} is given as both {meanings[typed]!r} and {meant!r}. Keep one."
                 )
-        columns = (list(meanings), list(meanings.values()))
-        return Phrases(
-            *(np.array(c, f"U{LONGEST}").view("int32").reshape(-1, LONGEST) for c in columns)
-        )
+        return Phrases(_as_rows(meanings.keys()), _as_rows(meanings.values()))
+
+
+def _is_pair_of_strings(pair: Any) -> bool:
+    if isinstance(pair, str):
+        return False
+    return len(pair) == 2 and all(isinstance(side, str) for side in pair)
+
+
+def _as_rows(phrases: Iterable[str]) -> np.ndarray:
+    return np.array(list(phrases), f"U{LONGEST}").view("int32").reshape(-1, LONGEST)
 
 
 class Substituter:
-    """Replaces each phrase, the longest first. One inside a longer Latin word is left alone."""
+    """Replaces the longest phrase at each place. One inside a longer Latin word is left alone."""
 
     def __init__(self, phrases: Phrases):
         typed_lengths, meant_lengths = ((side > 0).sum(axis=1, dtype="int32") for side in phrases)
@@ -59,6 +64,7 @@ class Substituter:
         for column in phrases.typed.T:
             keys = np.where(column > 0, (keys * _BASE + column) % _PRIME, keys)
         self._lengths = set(typed_lengths.tolist())
+        # Phrases are numbered from 1. Number 0 is no match: one character, which stays.
         self._numbers = KeyTable(keys, np.arange(1, len(keys) + 1, dtype="int32"), default=0)
         self._meant = constant(np.pad(phrases.meant, [(1, 0), (0, 0)]).ravel())
         self._meant_lengths = constant(np.pad(meant_lengths, (1, 0), constant_values=1))
@@ -70,6 +76,7 @@ class Substituter:
         # A match that begins inside an earlier one gives way to it.
         numbers = tf.where(self._is_inside_a_match(numbers), 0, numbers)
         is_inside = self._is_inside_a_match(numbers)
+        # Each position gives a range of this pool: a phrase, its own character, or nothing.
         pool = tf.concat([self._meant, points], 0)
         starts = tf.where(numbers > 0, numbers * LONGEST, tf.range(len(self._meant), tf.size(pool)))
         lengths = tf.where(is_inside, 0, tf.gather(self._meant_lengths, numbers))

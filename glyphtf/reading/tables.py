@@ -36,7 +36,9 @@ class Settings(NamedTuple):
     support_gain: float = 0.12
     """Disguises come in bursts: see `steps.base.supported`."""
     most_prior: float = 2.0
+    """Caps what that support multiplies the odds by."""
     lone_filler_prior: float = 0.004
+    """Each `lone_` prior is for a disguise with no other of its kind nearby."""
     edge_filler_penalty: float = 0.05
     """For one at the start or the end of a text, where it parts nothing."""
     address_penalty: float = 0.01
@@ -60,6 +62,7 @@ class Tables(NamedTuple):
     symbols: np.ndarray
     """By code point."""
     characters: np.ndarray
+    """Each symbol's code point."""
     pair_slots: np.ndarray
     """The language model's boosts, as `pair_table.pack` lays them out."""
 
@@ -67,7 +70,7 @@ class Tables(NamedTuple):
     """Each symbol itself; then, for each romanised syllable, its likeliest character."""
     candidates: np.ndarray
     candidate_odds: np.ndarray
-    """[those, rivals, places]: what else each may stand for, the likeliest rivals first."""
+    """[symbols and syllables, rivals, places]: what else each may stand for, likeliest first."""
 
     suspicion: np.ndarray
     """The odds, out of context, that a symbol is a disguise of a kind that changes its sound."""
@@ -80,6 +83,7 @@ class Tables(NamedTuple):
     filler_odds: np.ndarray
     mask_odds: np.ndarray
     weights: np.ndarray
+    """As in `LanguageModel`."""
     successors: np.ndarray
     predecessors: np.ndarray
     """[common symbols + 1, guesses]: what most often follows and precedes each. Then zeros."""

@@ -23,6 +23,8 @@ _INVISIBLE = re.compile(
 _CONSONANT_AND_VOWEL = re.compile("[ㄱ-ㅎ]([ㅏ-ㅣ])(?!\\1)")
 # Radicals, and circled, squared, bold or italic letters.
 _STYLED = re.compile("[\u2f00-\u2fd5Ⓐ-ⓩ\U0001f130-\U0001f149\U0001d400-\U0001d6a3]")
+_LATIN_GAP = re.compile("(?<=[A-Za-z]) +(?=[A-Za-z])")
+# A gap is a disguise if enough others lie within so many characters of it.
 _NEARBY, _ENOUGH_GAPS = 6, 2
 
 
@@ -30,12 +32,8 @@ def tidied(text: str, changes: list[Change]) -> list[Change]:
     """The reader's changes and these, in order. Where they overlap, the reader's holds."""
     taken = {at for change in changes for at in range(change.start, change.stop)}
     more = [*_spaces(text, taken), *_normalised(text)]
-    return sorted(
-        [
-            *changes,
-            *(change for change in more if taken.isdisjoint(range(change.start, change.stop))),
-        ]
-    )
+    free = [change for change in more if taken.isdisjoint(range(change.start, change.stop))]
+    return sorted([*changes, *free])
 
 
 def _normalised(text: str) -> Iterator[Change]:
@@ -61,8 +59,9 @@ def _spaces(text: str, taken: set[int]) -> Iterator[Change]:
         for at in range(found.start() + 1, found.end(), 2):
             yield Change(at, at + 1, " ", "", gap_count / (gap_count + 1))
     # Between pinyin syllables, which have become characters.
-    for gap in re.finditer(r"(?<=[A-Za-z]) +(?=[A-Za-z])", text) if taken else ():
-        if {gap.start() - 1, gap.end()} <= taken and not _SPELLED_OUT.search(
-            text, max(0, gap.start() - 6), gap.end() + 6
-        ):
-            yield Change(*gap.span(), gap[0], "", 1.0)
+    for gap in _LATIN_GAP.finditer(text) if taken else ():
+        start, stop = gap.span()
+        is_in_a_change = {start - 1, stop} <= taken
+        surroundings = max(0, start - _NEARBY), stop + _NEARBY
+        if is_in_a_change and not _SPELLED_OUT.search(text, *surroundings):
+            yield Change(start, stop, gap[0], "", 1.0)

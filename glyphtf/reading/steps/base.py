@@ -11,7 +11,7 @@ from glyphtf.reading.pair_table import PairTable
 from glyphtf.reading.tables import Settings, Tables
 
 DROPPED = -1
-_STEPS = 64
+_FIXED_POINT = 64  # windows add their values up in whole 64ths
 
 
 class Changes(NamedTuple):
@@ -59,31 +59,21 @@ class Windows:
         edges = tf.concat([vectors.positions_of(is_boundary), [tf.size(symbols)]], 0)
         # The first symbol is a boundary, so every position has one at or before it.
         stretches = tf.gather(vectors.running_count(is_boundary), at)
-        self._at, self._first, self._last = (
-            at,
-            tf.gather(edges, stretches - 1),
-            tf.gather(edges, stretches),
-        )
+        self._at = at
+        self._first, self._last = tf.gather(edges, stretches - 1), tf.gather(edges, stretches)
         # In whole numbers, so that rounding cannot depend on the texts before this one.
-        self._totals = tf.cumsum(tf.pad(tf.cast(values * _STEPS, tf.int64), [[1, 0]]))
+        self._totals = tf.cumsum(tf.pad(tf.cast(values * _FIXED_POINT, tf.int64), [[1, 0]]))
 
     def bounds(self, reach: float) -> tuple[tf.Tensor, tf.Tensor]:
         """Where each window starts and stops."""
-        return tf.maximum(self._at - int(reach), self._first), tf.minimum(
-            self._at + int(reach + 1), self._last
-        )
+        starts = tf.maximum(self._at - int(reach), self._first)
+        stops = tf.minimum(self._at + int(reach + 1), self._last)
+        return starts, stops
 
     def sums(self, reach: float) -> tf.Tensor:
         starts, stops = self.bounds(reach)
-        return (
-            tf.cast(tf.gather(self._totals, stops) - tf.gather(self._totals, starts), tf.float32)
-            / _STEPS
-        )
-
-
-def spread(values: tf.Tensor, at: tf.Tensor, like: tf.Tensor) -> tf.Tensor:
-    """A vector as long as `like` with `values` added at their positions, and zeros elsewhere."""
-    return tf.math.unsorted_segment_sum(values, at, tf.size(like))
+        sums = tf.gather(self._totals, stops) - tf.gather(self._totals, starts)
+        return tf.cast(sums, tf.float32) / _FIXED_POINT
 
 
 def probability(odds: tf.Tensor) -> tf.Tensor:
@@ -106,7 +96,7 @@ def supported(
     settings = knowledge.settings
     votes = probability(settings.support_prior * odds)
     votes = votes if witnesses is None else votes * witnesses
-    support = Windows(symbols, spread(votes, at, symbols), at).sums(settings.support_reach) - votes
-    return odds * tf.minimum(
-        lone_prior + settings.support_gain * support * support, settings.most_prior
-    )
+    windows = Windows(symbols, vectors.spread(votes, at, tf.size(symbols)), at)
+    support = windows.sums(settings.support_reach) - votes  # none speaks for itself
+    prior = lone_prior + settings.support_gain * support * support
+    return odds * tf.minimum(prior, settings.most_prior)

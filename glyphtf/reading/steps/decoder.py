@@ -33,10 +33,10 @@ def decode(knowledge: Knowledge, symbols: tf.Tensor) -> Changes:
     odds = gate.suspicion(knowledge, read_as)
     is_syllable = tf.not_equal(read_as, symbols)
     at = vectors.positions_of(is_syllable | (odds > knowledge.settings.least_suspicion))
+    boldness = gate.boldness(knowledge, read_as, odds, at)
     # A romanised syllable is certainly a disguise, so its readings keep their own odds.
-    boldness = tf.where(
-        tf.gather(is_syllable, at), 1.0, gate.boldness(knowledge, read_as, odds, at)
-    )
+    boldness = tf.where(tf.gather(is_syllable, at), 1.0, boldness)
+    # Each part is read with a margin, from which its messages come.
     margin = int(knowledge.settings.rounds)
     doubts = [
         tf.pad(column, [[margin, margin]])
@@ -66,10 +66,12 @@ def shortlist(
     Each place on the list goes to whichever of its rivals fits the neighbours best, which takes
     far less time than sorting them all.
     """
-    rivals, odds = (
-        tf.transpose(tf.cast(knowledge.look_up(name, symbols), dtype), [1, 2, 0])
-        for name, dtype in [("candidates", tf.int32), ("candidate_odds", tf.float32)]
-    )
+
+    def by_symbol_last(name: str, dtype: tf.DType) -> tf.Tensor:
+        return tf.transpose(tf.cast(knowledge.look_up(name, symbols), dtype), [1, 2, 0])
+
+    rivals = by_symbol_last("candidates", tf.int32)  # [rivals, places, symbols]
+    odds = by_symbol_last("candidate_odds", tf.float32)
     fits = knowledge.fit(left, rivals, right)
     winners = vectors.at_greatest(odds * fits, rivals)
     winning_odds = tf.reduce_max(odds * tf.cast(tf.equal(rivals, winners), tf.float32), axis=0)
@@ -93,8 +95,8 @@ def _likeliest(knowledge: Knowledge, doubts: _Doubts) -> list[tf.Tensor]:
     candidates, typed = candidates[:, rounds:-rounds], doubts.symbols[rounds:-rounds]
     best, sure = vectors.at_greatest(beliefs, candidates), tf.reduce_max(beliefs, axis=0)
     is_syllable = tf.not_equal(candidates[0], typed)
-    changes = (sure >= knowledge.settings.least_probability) | is_syllable
-    return [tf.where(changes, best, typed), tf.where(changes, sure, beliefs[0])]
+    is_taken = (sure >= knowledge.settings.least_probability) | is_syllable
+    return [tf.where(is_taken, best, typed), tf.where(is_taken, sure, beliefs[0])]
 
 
 def _links(knowledge: Knowledge, candidates: tf.Tensor, is_linked: tf.Tensor) -> tf.Tensor:
@@ -111,10 +113,10 @@ def _beliefs(odds: tf.Tensor, links: tf.Tensor, rounds: int) -> tf.Tensor:
     """Each candidate's probability. Each round loses the outermost position on both sides."""
     from_left = from_right = odds
     for done in range(rounds):
-        to_right = tf.reduce_sum(links[:, :, done:] * tf.expand_dims(from_left[:, :-1], 1), 0)
-        to_left = tf.reduce_sum(
-            links[:, :, : -done or None] * tf.expand_dims(from_right[:, 1:], 0), 1
-        )
+        # Messages from the left now reach all but the first `done` positions, and the reverse.
+        rightward, leftward = links[:, :, done:], links[:, :, : -done or None]
+        to_right = tf.reduce_sum(rightward * tf.expand_dims(from_left[:, :-1], 1), axis=0)
+        to_left = tf.reduce_sum(leftward * tf.expand_dims(from_right[:, 1:], 0), axis=1)
         from_left = _normalised(to_right * odds[:, done + 1 :])
         from_right = _normalised(to_left * odds[:, : -done - 1])
     return _normalised(from_left[:, :-rounds] * to_left[:, rounds:])

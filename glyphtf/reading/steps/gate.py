@@ -6,6 +6,8 @@ from glyphtf.graph import vectors
 from glyphtf.reading.alphabet import BOUNDARY
 from glyphtf.reading.steps.base import Knowledge, Windows
 
+_MOST_EVIDENCE = 30.0  # far past the greatest boldness; it keeps the exponential finite
+
 
 def suspicion(knowledge: Knowledge, symbols: tf.Tensor) -> tf.Tensor:
     """For each symbol, roughly the odds that it is a disguise, without trying any reading.
@@ -36,9 +38,8 @@ def boldness(knowledge: Knowledge, symbols: tf.Tensor, odds: tf.Tensor, at: tf.T
     """What to multiply the odds of a swap by: little in text that may be clean after all."""
     settings = knowledge.settings
     _, evidence = _evidence(knowledge, symbols, odds, at)
-    factors = tf.exp(
-        settings.boldness_slope * (tf.minimum(evidence, 30.0) - settings.usual_evidence)
-    )
+    above_usual = tf.minimum(evidence, _MOST_EVIDENCE) - settings.usual_evidence
+    factors = tf.exp(settings.boldness_slope * above_usual)
     return tf.clip_by_value(factors, settings.least_boldness, settings.most_boldness)
 
 

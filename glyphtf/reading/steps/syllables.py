@@ -10,15 +10,14 @@ from glyphtf.graph import vectors
 from glyphtf.graph.tables import KeyTable, constant
 from glyphtf.reading.steps.base import DROPPED, Changes, Knowledge, around, probability, supported
 
-LETTER_BASE = 27
+LETTER_BASE = 27  # a to z, and 0 for any other symbol
 _LONGEST = 6  # zhuang
 _VOWELS = "aeiouv"
 
 
 class Syllables:
     def __init__(self, knowledge: Knowledge):
-        keys = knowledge.arrays.syllable_keys.astype("int64")
-        self._entries = KeyTable(keys, np.arange(len(keys), dtype="int32"), default=-1)
+        self._entries = KeyTable.of_places(knowledge.arrays.syllable_keys)
         self._begins = constant(_syllable_beginnings().ravel())
         # Any letter past the longest syllable makes a key that no syllable has.
         self._place_values = constant(LETTER_BASE ** np.arange(_LONGEST + 1))
@@ -27,6 +26,7 @@ class Syllables:
         all_letters = knowledge.look_up("letters", symbols)
         at = vectors.positions_of(all_letters > 0)
         letters, (before, after) = tf.gather(all_letters, at), around(all_letters, at)
+        # Each Latin word is cut into pieces. A piece is a syllable, or else it is broken.
         begins = tf.gather(self._begins, (before * LETTER_BASE + letters) * LETTER_BASE + after)
         pieces = vectors.running_count(begins) - 1
         words = vectors.running_count(before < 1) - 1
@@ -34,16 +34,14 @@ class Syllables:
 
         places = tf.minimum(at - tf.gather(starts, pieces), _LONGEST)
         digits = tf.cast(letters, tf.int64) * tf.gather(self._place_values, places)
-        entries = self._entries.lookup(
-            tf.math.unsorted_segment_sum(digits, pieces, tf.size(starts))
-        )
+        entries = self._entries.lookup(vectors.spread(digits, pieces, tf.size(starts)))
         is_broken = tf.cast(entries < 0, tf.float32)
-        broken_in_word = tf.math.unsorted_segment_sum(is_broken, words, tf.size(starts))
+        broken_in_word = vectors.spread(is_broken, words, tf.size(starts))
         odds = knowledge.look_up("syllable_odds", tf.maximum(entries, 0)) * (1 - is_broken)
         odds *= knowledge.settings.broken_word_penalty ** tf.gather(broken_in_word, words)
         odds = supported(knowledge, symbols, starts, odds, knowledge.settings.lone_syllable_prior)
 
-        # The syllables' symbols follow the characters'.
+        # A piece's first letter becomes its syllable's symbol. Those follow the characters' own.
         first_symbols = tf.gather(entries + len(knowledge.arrays.characters), pieces)
         odds = tf.gather(odds, pieces)
         new_symbols = tf.where(begins, first_symbols, DROPPED)
