@@ -18,6 +18,7 @@ class Alphabet:
     Attributes:
         characters: By symbol, its code point.
         symbols: By code point, its symbol. Variant forms share one.
+        pairs: The first and second symbols of the pairs that the language model lists.
     """
 
     def __init__(self, model: LanguageModel, wanted: Iterable[np.ndarray]):
@@ -39,6 +40,10 @@ class Alphabet:
 
     def __len__(self) -> int:
         return len(self.characters)
+
+    def odds(self, points: np.ndarray, chances: np.ndarray) -> np.ndarray:
+        """By symbol, its chances of being typed as a disguise, against that of meaning itself."""
+        return np.bincount(self.symbols[points], chances, len(self)) / self.weights
 
     def boosts(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         return 1 + self._excess[first, second] if len(first) else np.ones(0)

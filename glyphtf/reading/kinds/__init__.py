@@ -1,7 +1,7 @@
 """The kinds of disguise. A new kind is one more file here, and its line in `KINDS`.
 
 Each file has the `LANGUAGES` that it concerns, or None for any, and a function `disguises`, from a
-`Setting` to what writers type. The chances of all kinds add up, so each is scaled by how much of
+`Context` to what writers type. The chances of all kinds add up, so each is scaled by how much of
 real disguised text is of that kind.
 """
 
@@ -22,7 +22,7 @@ from glyphtf.reading.kinds import (
     pinyin,
     splits,
 )
-from glyphtf.reading.kinds.base import Disguise, Setting
+from glyphtf.reading.kinds.base import Context, Disguise
 
 KINDS = (
     confusables,
@@ -41,7 +41,7 @@ KINDS = (
 )
 
 
-def all_disguises(setting: Setting) -> Iterator[Disguise]:
+def all_disguises(context: Context) -> Iterator[Disguise]:
     for kind in KINDS:
-        if kind.LANGUAGES is None or set(kind.LANGUAGES) & set(setting.languages):
-            yield from kind.disguises(setting)
+        if kind.LANGUAGES is None or set(kind.LANGUAGES) & set(context.languages):
+            yield from kind.disguises(context)

@@ -13,7 +13,7 @@ _COMMONNESS_POWER = 0.3
 
 
 @dataclass(frozen=True)
-class Setting:
+class Context:
     """The text that is to be read, and the user's choices."""
 
     languages: Mapping[str, float]

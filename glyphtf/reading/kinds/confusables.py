@@ -5,11 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from glyphtf.reading import shipped
-from glyphtf.reading.kinds.base import Disguise, Setting, Swaps
+from glyphtf.reading.kinds.base import Context, Disguise, Swaps
 
 LANGUAGES = None
 
+_CHANCE = 0.4
 
-def disguises(setting: Setting) -> Iterator[Disguise]:
+
+def disguises(context: Context) -> Iterator[Disguise]:
     typed, meant = shipped.table("latin_confusables").T
-    yield Swaps(typed, meant, np.full(len(typed), 0.4))
+    yield Swaps(typed, meant, np.full(len(typed), _CHANCE))

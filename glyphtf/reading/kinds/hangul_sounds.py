@@ -10,13 +10,13 @@ import numpy as np
 
 from glyphtf.reading import hangul, shipped, sounds
 from glyphtf.reading.hangul import FINALS, LEADS
-from glyphtf.reading.kinds.base import Disguise, Setting, Swaps
+from glyphtf.reading.kinds.base import Context, Disguise, Swaps
 
 LANGUAGES = ("ko",)
 
-_MEANT = 1200
-_RAREST = 1e-4
-_IDEOGRAPH = 0.02
+# Only the commonest syllables, and their likelier respellings, are worth listing.
+_MEANT, _RAREST = 1200, 1e-4
+_IDEOGRAPH = 0.02  # the chance that a syllable is typed as one
 _SAME_FINAL_SOUND = (
     "ㄱㄲㄳㄺㅋ",
     "ㄴㄵㄶ",
@@ -28,8 +28,8 @@ _SAME_FINAL_SOUND = (
 )
 
 
-def disguises(setting: Setting) -> Iterator[Disguise]:
-    meant = setting.commonest(hangul.SYLLABLES, _MEANT)
+def disguises(context: Context) -> Iterator[Disguise]:
+    meant = context.commonest(hangul.SYLLABLES, _MEANT)
     leads, vowels, finals = hangul.parts(meant)
     open_syllable = _lead_changes()[leads][:, :, None] * _vowel_changes()[vowels][:, None, :]
     rows, new_leads, new_vowels = np.nonzero(open_syllable > _RAREST)
@@ -43,7 +43,7 @@ def disguises(setting: Setting) -> Iterator[Disguise]:
 
 
 def _lead_changes() -> np.ndarray:
-    """[meant, typed], as the next two are."""
+    """[meant, typed]: the chance of each change, as for vowels and finals."""
     changes = _within_groups(sounds.PLAIN_LEADS, kept=0.65, changed=0.3)
     # The final before a silent ㅇ is carried over to it, and ㅎ falls silent.
     changes[LEADS.index("ㅇ")] += 0.015
@@ -68,6 +68,5 @@ def _final_changes() -> np.ndarray:
 
 def _within_groups(groups: np.ndarray, kept: float, changed: float) -> np.ndarray:
     others = (groups[:, None] == groups) & ~np.eye(len(groups), dtype=bool)
-    return kept * np.eye(len(groups)) + changed * others / np.maximum(
-        others.sum(1, keepdims=True), 1
-    )
+    other_counts = np.maximum(others.sum(axis=1, keepdims=True), 1)
+    return kept * np.eye(len(groups)) + changed * others / other_counts

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from glyphtf.reading.kinds.base import Disguise, Setting, both_ways
+from glyphtf.reading.kinds.base import Context, Disguise, both_ways
 
 LANGUAGES = ("ja",)
 
@@ -14,9 +14,9 @@ def _as_katakana(hiragana: str) -> str:
     return "".join(c if c == " " else chr(ord(c) + ord("ァ") - ord("ぁ")) for c in hiragana)
 
 
-def disguises(setting: Setting) -> Iterator[Disguise]:
+def disguises(context: Context) -> Iterator[Disguise]:
     hiragana = map(chr, range(ord("ぁ"), ord("ゖ") + 1))
-    yield both_ways(" ".join(kana + _as_katakana(kana) for kana in hiragana), 0.5)
-    yield both_ways(f"{_SMALL} {_as_katakana(_SMALL)}", 0.2)
-    if setting.glyphs:
-        yield both_ways(_SAME_SHAPE, 0.4)
+    yield both_ways(" ".join(kana + _as_katakana(kana) for kana in hiragana), chance=0.5)
+    yield both_ways(f"{_SMALL} {_as_katakana(_SMALL)}", chance=0.2)
+    if context.glyphs:
+        yield both_ways(_SAME_SHAPE, chance=0.4)

@@ -11,7 +11,7 @@ import numpy as np
 
 from glyphtf.reading import hangul, shipped
 from glyphtf.reading.hangul import FINALS, LEADS, VOWELS
-from glyphtf.reading.kinds.base import Disguise, Joins, Setting
+from glyphtf.reading.kinds.base import Context, Disguise, Joins
 
 LANGUAGES = ("ko",)
 
@@ -20,22 +20,21 @@ _VOWEL_PAIRS = (
     "ㅏㅣㅐ ㅑㅣㅒ ㅓㅣㅔ ㅕㅣㅖ ㅗㅏㅘ ㅗㅐㅙ ㅘㅣㅙ ㅗㅣㅚ ㅜㅓㅝ ㅜㅔㅞ ㅝㅣㅞ ㅜㅣㅟ ㅡㅣㅢ"
 )
 _FINAL_PAIRS = "ㄱㄱㄲ ㄱㅅㄳ ㄴㅈㄵ ㄴㅎㄶ ㄹㄱㄺ ㄹㅁㄻ ㄹㅂㄼ ㄹㅌㄾ ㄹㅎㅀ ㅂㅅㅄ ㅅㅅㅆ"
-_LETTER, _STROKE = 0.8, 0.05
+_LETTER, _STROKE = 0.8, 0.05  # chances: of a loose letter, and of a stroke typed for a vowel
 
 
-def disguises(setting: Setting) -> Iterator[Disguise]:
+def disguises(context: Context) -> Iterator[Disguise]:
     leads = np.arange(len(LEADS))
     every_lead, every_vowel = leads[:, None], np.arange(len(VOWELS))
     finals = [f" {final}{final}" for final in FINALS[1:]] + _FINAL_PAIRS.split()
     for had, added, made in map(tuple, finals):
-        before, after = (
-            hangul.syllables(every_lead, every_vowel, FINALS.index(jamo)) for jamo in (had, made)
-        )
+        before = hangul.syllables(every_lead, every_vowel, FINALS.index(had))
+        after = hangul.syllables(every_lead, every_vowel, FINALS.index(made))
         yield _joins(before, _normal(added), after, _LETTER)
     for had, added, made in map(tuple, _VOWEL_PAIRS.split()):
         before, after = (hangul.syllables(leads, VOWELS.index(jamo), 0) for jamo in (had, made))
         yield _joins(before, _normal(added), after, _LETTER)
-    if setting.glyphs:
+    if context.glyphs:
         consonants = np.array([_normal(jamo) for jamo in LEADS])
         for stroke, vowel in shipped.table("vowel_strokes"):
             syllables = hangul.syllables(leads, VOWELS.index(chr(vowel)), 0)

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from glyphtf.reading import shipped
-from glyphtf.reading.kinds.base import Disguise, Romanised, Setting
+from glyphtf.reading.kinds.base import Context, Disguise, Romanised
 
 LANGUAGES = ("zh",)
 
 
-def disguises(setting: Setting) -> Iterator[Disguise]:
+def disguises(context: Context) -> Iterator[Disguise]:
     yield Romanised(
         syllables=shipped.table("syllables"),
         typed=shipped.table("reading_syllables"),

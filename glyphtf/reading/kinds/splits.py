@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from glyphtf.reading import shipped
-from glyphtf.reading.kinds.base import Disguise, Joins, Setting, points_of
+from glyphtf.reading.kinds.base import Context, Disguise, Joins, points_of
 
 LANGUAGES = ("zh", "ja")
 
@@ -15,11 +15,11 @@ _STAND_INS = (
     "八ハ 二ニ 歹タ 宀ウ 冖ワ 彳イ 冫ン 丿ノ 手扌才 心忄 犬犭 言讠 金钅 食饣 "
     "糸纟丝 艹草艸 竹⺮ 王玉 玉王 火灬 灬火 阝耳 月肉 攵文"
 )
-_WEIGHT, _WITH_A_STAND_IN = 0.6, 0.5
+_WEIGHT, _WITH_A_STAND_IN = 0.6, 0.5  # each stand-in multiplies a split's chance by the second
 
 
-def disguises(setting: Setting) -> Iterator[Disguise]:
-    if not setting.glyphs:
+def disguises(context: Context) -> Iterator[Disguise]:
+    if not context.glyphs:
         return
     first, second, whole = shipped.table("halves").T
     joins = Joins(first, second, whole, np.full(len(whole), _WEIGHT))
