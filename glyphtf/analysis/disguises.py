@@ -10,7 +10,9 @@ from glyphtf.analysis.disguise_lists import Lists, Swaps, grouped
 from glyphtf.reading import hangul
 
 SWAPPED_SHARE = 0.35
+"""Of the characters that a kind can swap."""
 FILLED_SHARE = 0.6
+"""Of the gaps between characters."""
 
 Pieces = list[str]
 """What is typed for each character of a text."""
@@ -52,11 +54,13 @@ def disguised(texts: Sequence[str], kind: str, lists: Lists, seed: int = 0) -> l
 
 
 def _swapping(choices: Callable[[str, Lists], Sequence[str] | None]) -> Disguiser:
-    def swap(pieces: Pieces, draws: random.Random, lists: Lists) -> Pieces:
-        offered = (draws.random() < SWAPPED_SHARE and choices(piece, lists) for piece in pieces)
-        return [draws.choice(o) if o else piece for piece, o in zip(pieces, offered, strict=True)]
+    """Swap some characters, each for any of `choices(character, lists)`."""
 
-    return swap
+    def swap(piece: str, draws: random.Random, lists: Lists) -> str:
+        offered = choices(piece, lists) if draws.random() < SWAPPED_SHARE else None
+        return draws.choice(offered) if offered else piece
+
+    return lambda pieces, draws, lists: [swap(piece, draws, lists) for piece in pieces]
 
 
 def _from_list(name: str) -> Disguiser:
@@ -81,17 +85,23 @@ def _pad(pieces: Pieces, draws: random.Random, _: Lists) -> Pieces:
 
 def _repeat_marks(pieces: Pieces, draws: random.Random, _: Lists) -> Pieces:
     repeated = [p * draws.randrange(2, 7) if not p.isalnum() else p for p in pieces]
-    return [
-        *repeated[:-1],
-        "".join(repeated[-1:]) + draws.choice("!?~。.") * draws.randrange(3, 12),
-    ]
+    ending = draws.choice("!?~。.") * draws.randrange(3, 12)
+    return [*repeated[:-1], "".join(repeated[-1:]) + ending]
+
+
+def _initials(character: str, lists: Lists) -> list[str]:
+    return [syllable[0] for syllable in lists.pinyin.get(character, ())]
+
+
+def _is_syllable(piece: str) -> bool:
+    return len(piece) == 1 and "가" <= piece <= "힣"
 
 
 def _by_jamo(change: Callable[[str, str, str], list[Sequence[str]]]) -> Disguiser:
     """Swap Hangul syllables for any of `change(lead, vowel, final)`: letters, or a string."""
 
     def choices(character: str, _: Lists) -> list[str] | None:
-        if not (len(character) == 1 and "가" <= character <= "힣"):
+        if not _is_syllable(character):
             return None
         changed = change(*hangul.letters(character))
         return [c if isinstance(c, str) else hangul.syllable(*c) for c in changed]
@@ -103,22 +113,30 @@ def _respell(pieces: Pieces, draws: random.Random, lists: Lists) -> Pieces:
     """Carry finals over to a silent ㅇ, as they are spoken, and swap vowels that sound alike."""
     pieces = list(pieces)
     for at, pair in enumerate(pairwise(list(pieces))):
-        if all(len(piece) == 1 and "가" <= piece <= "힣" for piece in pair):
+        if all(map(_is_syllable, pair)):
             (lead, vowel, final), (silent, *rest) = map(hangul.letters, pieces[at : at + 2])
             if silent == "ㅇ" and final in hangul.LEADS and draws.random() < 2 * SWAPPED_SHARE:
-                pieces[at : at + 2] = (
-                    hangul.syllable(lead, vowel, " "),
-                    hangul.syllable(final, *rest),
-                )
-    vowels = _by_jamo(lambda a, b, c: [(a, other, c) for other in _RESPELLED.get(b, "")])
-    return vowels(pieces, draws, lists)
+                pieces[at] = hangul.syllable(lead, vowel, " ")
+                pieces[at + 1] = hangul.syllable(final, *rest)
+    return _by_jamo(_respelled_vowels)(pieces, draws, lists)
+
+
+def _respelled_vowels(lead: str, vowel: str, final: str) -> list[Sequence[str]]:
+    return [(lead, other, final) for other in _RESPELLED.get(vowel, "")]
+
+
+def _added_finals(lead: str, vowel: str, final: str) -> list[Sequence[str]]:
+    return [(lead, vowel, added) for added in hangul.FINALS[1:]] if final == " " else []
+
+
+def _tense_leads(lead: str, vowel: str, final: str) -> list[Sequence[str]]:
+    return [(tense, vowel, final) for tense in _TENSE.get(lead, "")]
 
 
 def _hangul_shapes(lead: str, vowel: str, final: str) -> list[Sequence[str]]:
     first, second = "대귀파비며거", "머커과네띠지"
-    twin = dict(zip(first + second, second + first, strict=True)).get(
-        hangul.syllable(lead, vowel, " ")
-    )
+    twins = dict(zip(first + second, second + first, strict=True))
+    twin = twins.get(hangul.syllable(lead, vowel, " "))
     return [(*hangul.letters(twin)[:2], final)] if twin else []
 
 
@@ -144,11 +162,7 @@ KINDS = {
     "homophones": Kind("Homophones", _ZH, _from_list("homophones")),
     "near_homophones": Kind("Near-homophones", _ZH, _from_list("near_homophones")),
     "pinyin": Kind("Pinyin", _ZH, _from_list("pinyin")),
-    "initials": Kind(
-        "Initials of pinyin",
-        _ZH,
-        _swapping(lambda c, lists: [s[0] for s in lists.pinyin.get(c, ())]),
-    ),
+    "initials": Kind("Initials of pinyin", _ZH, _swapping(_initials)),
     "emoji": Kind("Emoji for characters", _ZH, _from_list("emoji")),
     "splits": Kind("Split characters", _ZH + _JA, _from_list("splits")),
     "kana": Kind("Hiragana and katakana swapped", _JA, _between(_HIRAGANA, _KATAKANA)),
@@ -164,14 +178,8 @@ KINDS = {
     ),
     "masks": Kind("Masked characters", _JA, _swapping(lambda c, _: "○" if c.isalpha() else None)),
     "loose_jamo": Kind("Loose jamo", _KO, _by_jamo(lambda *letters: ["".join(letters).strip()])),
-    "added_finals": Kind(
-        "Added finals",
-        _KO,
-        _by_jamo(lambda a, b, c: [(a, b, f) for f in hangul.FINALS[1:] if c == " "]),
-    ),
-    "tense_consonants": Kind(
-        "Tense consonants", _KO, _by_jamo(lambda a, b, c: [(t, b, c) for t in _TENSE.get(a, "")])
-    ),
+    "added_finals": Kind("Added finals", _KO, _by_jamo(_added_finals)),
+    "tense_consonants": Kind("Tense consonants", _KO, _by_jamo(_tense_leads)),
     "respelling": Kind("Respelled by sound", _KO, _respell),
     "hangul_shapes": Kind("Hangul swapped by shape", _KO, _by_jamo(_hangul_shapes)),
     "mixed_chinese": Kind(

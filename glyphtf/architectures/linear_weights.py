@@ -15,7 +15,8 @@ from glyphtf.models.head import FUSION
 
 MOST_LABELS_IN_A_FULL_TABLE = 16
 """With more, each n-gram keeps weights for its strongest labels only."""
-# On validation data with 119 labels, this many score as well as all. The total keeps a file small.
+# The most weights of one n-gram, and their mean. On validation data with 119 labels, so many score
+# as well as all. The total keeps a file small.
 _LABELS_OF_AN_NGRAM, _WEIGHTS_FOR_AN_NGRAM, _MOST_WEIGHTS = 32, 8, 2_000_000
 _KERNEL_OF_FORMAT_1 = "scores_of_bag"
 
@@ -41,11 +42,8 @@ class LinearWeights:
             table = table * np.float32(last.gain)
         bias, meaning = last.bias.numpy(), layers.get(models.MEANING)
         if support := features.tables.support:
-            cells = (
-                table[: len(support.labels), 0],
-                support.labels.astype("int32"),
-                support.starts.copy(),
-            )
+            values = table[: len(support.labels), 0]
+            cells = values, support.labels.astype("int32"), support.starts.copy()
             table = sparse.csr_array(cells, (len(support.starts) - 1, len(bias)))
             table.eliminate_zeros()
         head = meaning.kernel.numpy() if meaning else np.zeros((0, len(bias)), "float32")
@@ -58,10 +56,10 @@ class LinearWeights:
 
 def strongest(table: Any) -> sparse.csr_array:
     """The weights of [n-grams, labels] that are worth keeping."""
-    sizes = abs(table.data if sparse.issparse(table) else table).ravel()
-    used_rows = (
-        np.count_nonzero(np.diff(table.indptr)) if sparse.issparse(table) else table.shape[0]
-    )
+    if sparse.issparse(table):
+        sizes, used_rows = abs(table.data), int(np.count_nonzero(np.diff(table.indptr)))
+    else:
+        sizes, used_rows = abs(table).ravel(), table.shape[0]
     count = min(_MOST_WEIGHTS, _WEIGHTS_FOR_AN_NGRAM * used_rows)
     if len(sizes) > count > 0:
         least = np.partition(sizes, -count)[-count]
@@ -78,16 +76,16 @@ def parts_for(
     table, label_count, support = weights.table, len(weights.bias), None
     if sparse.issparse(table):
         support = Support(table.indptr.astype("int32"), table.indices.astype("int16"))
-        table = np.pad(table.data, (0, not table.nnz))[:, None]
+        table = (table.data if table.nnz else np.zeros(1, "float32"))[:, None]
     if support or features.tables.support:
         settings = replace(features.settings, label_count=label_count if support else 0)
         features = NGramFeatures(settings, replace(features.tables, support=support))
     network = models.hybrid(
-        len(features.tables.vocabulary.keys),
-        label_count,
-        len(weights.head),
-        multi_label,
-        len(table) if support else None,
+        size=len(features.tables.vocabulary.keys),
+        label_count=label_count,
+        meaning_size=len(weights.head),
+        multi_label=multi_label,
+        weight_count=len(table) if support else None,
     )
     last = network.get_layer(models.BIAS)
     network.get_layer(models.BAG).table.assign(table / np.float32(last.gain))

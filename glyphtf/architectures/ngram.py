@@ -7,6 +7,7 @@ from typing import Any
 
 import keras
 import numpy as np
+from scipy import sparse
 
 from glyphtf import pretrained
 from glyphtf.architectures import ngram_building as building
@@ -30,9 +31,9 @@ Substitutions = Mapping[str, str] | Iterable[tuple[str, str]] | None
 
 # A run of three is half familiar at this share of a corpus's characters, or at this count.
 _FAMILIAR_RATE, _FAMILIAR_COUNT = 1e-4, 10.0
-_BATCH_CHARACTERS = 40_000
-_ENOUGH_TEXTS = 400_000
-_ENOUGH_CHARACTERS = 15_000_000
+# Training by steps. It takes as many epochs as show it enough texts, or enough characters.
+_STEPS_OF_AN_EPOCH, _BATCH_CHARACTERS, _BATCH_SIZES = 50, 40_000, (8, 128)
+_ENOUGH_TEXTS, _ENOUGH_CHARACTERS, _EPOCHS = 400_000, 15_000_000, (2, 5)
 
 
 def _build_ngram(
@@ -66,10 +67,7 @@ def _build(
 ) -> tuple[Features, keras.Model]:
     if size is not None and size < 1:
         raise InputError(f"The vocabulary size must be at least 1, not {size}.")
-    pairs = list(
-        substitutions.items() if isinstance(substitutions, Mapping) else substitutions or ()
-    )
-    pipeline = Pipeline(padding_rule(), Phrases.of(pairs) if pairs else None)
+    pipeline = Pipeline(padding_rule(), _phrases(substitutions))
     sample = building.Sample.of(setup, pipeline)
     texts = building.read(sample.points, pipeline)
     languages = building.languages_of(texts.points)
@@ -88,31 +86,44 @@ def _build(
     vocabulary, together = counting.count_ngrams(
         texts, sample.labels, model_views, symbols, own_size
     )
-    squares_a_position = vocabulary.counts @ vocabulary.importance**2 / len(texts.points)
+    squares_a_position = vocabulary.squared_importance() / len(texts.points)
     if words:
         vocabulary = vocabulary.extended(building.as_vocabulary(words)).take(slice(size))
 
     settings = Settings(
-        tuple(model_views),
-        setup.max_length,
+        views=tuple(model_views),
+        length=setup.max_length,
         length_weight=float(LENGTH_SHARE * squares_a_position),
         half_familiar_count=min(_FAMILIAR_RATE * len(texts.points), _FAMILIAR_COUNT),
     )
     word_table = building.word_table(vocabulary, words) if words else None
     tables = NGramTables(pipeline, symbols, vocabulary, word_table, glyphs=glyphs, sources=sources)
+    return _untrained(NGramFeatures(settings, tables), sample, together, setup.multi_label)
 
+
+def _untrained(
+    features: NGramFeatures, sample: building.Sample, together: sparse.csr_array, multi_label: bool
+) -> tuple[Features, keras.Model]:
+    """Parts that know only the labels' base rates. `together` is as `count_ngrams` gives it."""
+    vocabulary, words = features.tables.vocabulary, features.tables.words
     rates = sample.labels.astype(bool).mean(axis=0)[:-1].astype("float32")
+    counted_ids = 1 + np.arange(together.shape[0])
     weights = LinearWeights(
-        table=building.empty_table(
-            len(vocabulary.keys), 1 + np.arange(together.shape[0]), together
-        ),
+        table=building.empty_table(len(vocabulary.keys), counted_ids, together),
         # Where the hinge would take each bias, which Adam needs many steps for.
         bias=hinge.MARGIN * (2 * rates - 1),
-        head=np.zeros((words.codes.shape[1] if words else 0, setup.label_count), "float32"),
+        head=building.empty_head(words, len(rates)),
     )
-    features, network = parts_for(weights, NGramFeatures(settings, tables), setup.multi_label)
+    features, network = parts_for(weights, features, multi_label)
     network.get_layer(FUSION).base_rates.assign(rates)
     return features, network
+
+
+def _phrases(substitutions: Substitutions) -> Phrases | None:
+    if isinstance(substitutions, Mapping):
+        substitutions = substitutions.items()
+    pairs = list(substitutions or ())
+    return Phrases.of(pairs) if pairs else None
 
 
 def _own_glyphs(setup: Setup) -> Glyphs | None:
@@ -126,9 +137,9 @@ def _plan(setup: Setup) -> Plan:
     """Small corpora get small batches, for enough steps; large ones need fewer passes."""
     lengths = setup.points.row_lengths().numpy()
     length = np.minimum(lengths, setup.max_length or lengths).mean()
-    batch_size = np.clip(min(setup.examples / 50, _BATCH_CHARACTERS / length), 8, 128)
-    passes = min(_ENOUGH_TEXTS, _ENOUGH_CHARACTERS / length) / setup.examples
-    return Plan(int(batch_size), int(np.clip(math.ceil(passes), 2, 5)), patience=2)
+    batch_size = min(setup.examples / _STEPS_OF_AN_EPOCH, _BATCH_CHARACTERS / length)
+    epochs = math.ceil(min(_ENOUGH_TEXTS, _ENOUGH_CHARACTERS / length) / setup.examples)
+    return Plan(int(np.clip(batch_size, *_BATCH_SIZES)), int(np.clip(epochs, *_EPOCHS)), patience=2)
 
 
 def _loss(multi_label: bool) -> Any:
@@ -136,6 +147,12 @@ def _loss(multi_label: bool) -> Any:
 
 
 NGRAM = Architecture(
-    _build_ngram, _plan, table_adam.TableAdam, _loss, extended, is_linear=True, finish=folded
+    build=_build_ngram,
+    plan=_plan,
+    optimizer=table_adam.TableAdam,
+    loss=_loss,
+    extend=extended,
+    is_linear=True,
+    finish=folded,
 )
 HYBRID = replace(NGRAM, build=_build_hybrid)

@@ -22,8 +22,8 @@ from glyphtf.reading.pipeline import Pipeline
 from glyphtf.reading.variants import CODE_POINT_LIMIT
 from glyphtf.storage.arrays import Arrays
 
-_COUNTED_CHARACTERS = 8_000_000
-_READ_AT_ONCE = 500_000
+_COUNTED_CHARACTERS = 8_000_000  # a larger corpus is sampled, to bound time and memory
+_READ_AT_ONCE = 500_000  # characters
 # These keep a file under 40 MB.
 _FULL_TABLE_BYTES, _BYTES_BESIDE_A_ROW = 24_000_000, 10
 _MOST_SPARSE_NGRAMS = 400_000
@@ -49,6 +49,7 @@ class Sample(NamedTuple):
 
 
 def read(points: tf.RaggedTensor, pipeline: Pipeline) -> Texts:
+    """All the texts as the pipeline reads them, in NumPy."""
     parts = [(start, pipeline(part)) for start, part in vectors.in_parts(points, _READ_AT_ONCE)]
     return Texts(
         np.concatenate([text.points for _, text in parts]),
@@ -97,39 +98,40 @@ def known_words(languages: Mapping[str, float]) -> WordVectors | None:
     if not languages:
         return None
     words = load_word_vectors().of_languages(*languages)
-    return WordVectors(
-        *(column[: min(_WORDS_OF_A_LANGUAGE * len(languages), _MOST_WORDS)] for column in words)
-    )
+    count = min(_WORDS_OF_A_LANGUAGE * len(languages), _MOST_WORDS)
+    return WordVectors(*(column[:count] for column in words))
 
 
 def as_vocabulary(words: WordVectors) -> Vocabulary:
     """The words' n-grams, with no importance: only their vectors count."""
-    numbers, keys = (words.ngrams > 0).sum(axis=1) - 1, np.zeros(len(words.ngrams), "int64")
+    numbers = (words.ngrams > 0).sum(axis=1) - 1  # the character views go by length
+    keys = np.zeros(len(words.ngrams), "int64")
     for number, view in enumerate(views.CHARACTER_VIEWS):
-        keys[numbers == number] = views.keys_of(
-            words.ngrams[numbers == number, : view.length], view
-        )
-    return Vocabulary(numbers.astype("int8"), keys, *np.zeros((2, len(keys)), "float32"))
+        own = numbers == number
+        keys[own] = views.keys_of(words.ngrams[own, : view.length], view)
+    counts, importance = np.zeros((2, len(keys)), "float32")
+    return Vocabulary(numbers.astype("int8"), keys, counts, importance)
 
 
 def word_table(vocabulary: Vocabulary, words: WordVectors) -> Words:
+    """The words' vectors by the vocabulary's ids."""
     listed = as_vocabulary(words)
     rows = np.zeros(len(vocabulary.keys) + 1, "int32")
     rows[vocabulary.ids(listed.views, listed.keys)] = 1 + np.arange(len(listed.keys))
-    rows[0] = 0
+    rows[0] = 0  # the words that the vocabulary lacks were written here
     # Scaled so that a text's meaning is about as long as its n-grams' weights, which is 1.
-    counts = np.pad(vocabulary.counts, (1, 0))
-    squares = np.pad(
-        np.einsum("ij,ij->i", words.codes, words.codes, dtype="int32") * words.scales**2, (1, 0)
-    )
-    scale = np.sqrt(
-        (vocabulary.counts @ vocabulary.importance**2 + 1e-9) / (counts @ squares[rows] + 1e-9)
-    )
+    squares = np.einsum("ij,ij->i", words.codes, words.codes, dtype="int32") * words.scales**2
+    squared_meaning = np.pad(vocabulary.counts, (1, 0)) @ np.pad(squares, (1, 0))[rows]
+    scale = np.sqrt((vocabulary.squared_importance() + 1e-9) / (squared_meaning + 1e-9))
     return Words(
-        rows,
-        np.pad(words.codes, [(1, 0), (0, 0)]),
-        np.pad(words.scales * np.float32(scale), (1, 0)),
+        rows=rows,
+        codes=np.pad(words.codes, [(1, 0), (0, 0)]),
+        scales=np.pad(words.scales * np.float32(scale), (1, 0)),
     )
+
+
+def empty_head(words: Words | None, label_count: int) -> np.ndarray:
+    return np.zeros((words.codes.shape[1] if words else 0, label_count), "float32")
 
 
 def empty_table(

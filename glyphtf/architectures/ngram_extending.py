@@ -35,25 +35,24 @@ def extended(setup: Setup, old: Features, trained: keras.Model) -> tuple[Feature
     sample = building.Sample.of(setup, tables.pipeline)
     tables = _with_both_corpora_read(tables, sample)
     texts = building.read(sample.points, tables.pipeline)
-    size = building.default_size(setup.label_count, 0)
+    size = building.default_size(setup.label_count, word_count=0)
     new, together = counting.count_ngrams(
         texts, sample.labels, old.settings.views, tables.symbols, size
     )
 
     vocabulary, known = tables.vocabulary.extended(new), len(tables.vocabulary.keys)
     table = weights.table
-    if old.settings.longest_only:
+    if old.settings.longest_only:  # unfold it, and take the importance out of its rows again
         importance = vocabulary.importance.copy()
         importance[:known] = np.maximum(importance[:known], _LEAST_IMPORTANCE)
         vocabulary = vocabulary._replace(importance=importance)
         table = unfolded_rows(old, table) / np.pad(importance[:known], (1, 0), "maximum")[:, None]
     vocabulary, words = _with_words(tables, vocabulary, texts)
-    empty = building.empty_table(
-        len(vocabulary.keys), vocabulary.ids(new.views, new.keys), together
-    )
+    new_ids = vocabulary.ids(new.views, new.keys)
+    empty = building.empty_table(len(vocabulary.keys), new_ids, together)
 
     added = setup.label_count - len(weights.bias)
-    head = np.zeros((words.codes.shape[1] if words else 0, setup.label_count), "float32")
+    head = building.empty_head(words, setup.label_count)
     head[: len(weights.head), : len(weights.bias)] = weights.head
     # A new label's bias is the others' mean: its share of the new rows would mislead.
     start = LinearWeights(_filled(empty, table), np.pad(weights.bias, (0, added), "mean"), head)
@@ -74,11 +73,11 @@ def _filled(empty: Any, old: Any) -> Any:
     if not sparse.issparse(empty):
         empty[: old.shape[0], : old.shape[1]] = old
         return empty
-    parts = empty.tocoo(), (old if sparse.issparse(old) else strongest(old)).tocoo()
-    values, rows, columns = (
-        np.concatenate([getattr(p, name) for p in parts]) for name in ("data", "row", "col")
-    )
-    return sparse.csr_array((values, (rows, columns)), empty.shape)
+    # Adding the two would drop the zeros, which keep places for the new corpus's weights.
+    places, weights = empty.tocoo(), (old if sparse.issparse(old) else strongest(old)).tocoo()
+    values = np.concatenate([places.data, weights.data])
+    cells = np.concatenate([places.row, weights.row]), np.concatenate([places.col, weights.col])
+    return sparse.csr_array((values, cells), empty.shape)
 
 
 def _with_both_corpora_read(tables: NGramTables, sample: building.Sample) -> NGramTables:
@@ -86,14 +85,11 @@ def _with_both_corpora_read(tables: NGramTables, sample: building.Sample) -> NGr
     if not tables.pipeline.tables:
         return tables
     as_typed = Pipeline(tables.pipeline.padding, tables.pipeline.phrases)
-    old, new = (
-        building.source_counts(tables.sources),
-        counting.count_for_language_model(building.read(sample.points, as_typed)),
-    )
+    old = building.source_counts(tables.sources)
+    new = counting.count_for_language_model(building.read(sample.points, as_typed))
     counts = Counts(old.characters + new.characters, old.pairs + new.pairs)
-    pipeline, sources = building.with_reader(
-        as_typed, counts, bool(tables.sources["by_shape"]), tables.glyphs
-    )
+    by_shape = bool(tables.sources["by_shape"])
+    pipeline, sources = building.with_reader(as_typed, counts, by_shape, tables.glyphs)
     return replace(tables, pipeline=pipeline, sources=sources)
 
 
@@ -104,10 +100,10 @@ def _with_words(
     if words := tables.words:
         added = len(vocabulary.keys) + 1 - len(words.rows)
         return vocabulary, words._replace(rows=np.pad(words.rows, (0, added)))
-    spells_as_shipped = tables.pipeline.tables and tables.pipeline.padding is not None
-    if not spells_as_shipped or not (
-        shipped := building.known_words(building.languages_of(texts.points))
-    ):
+    # `ngram` has no reader and takes no words. Format 1 keeps white space, which the words lack.
+    takes_words = tables.pipeline.tables and tables.pipeline.padding is not None
+    shipped = building.known_words(building.languages_of(texts.points)) if takes_words else None
+    if not shipped:
         return vocabulary, None
     vocabulary = vocabulary.extended(building.as_vocabulary(shipped))
     return vocabulary, building.word_table(vocabulary, shipped)

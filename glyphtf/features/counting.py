@@ -55,9 +55,8 @@ def label_shares(targets: np.ndarray, label_count: int) -> sparse.csr_array:
     if targets.ndim == 1:
         cells = np.arange(len(targets)), targets
         return sparse.csr_array((np.ones(len(targets)), cells), (len(targets), label_count + 1))
-    present = sparse.hstack(
-        [sparse.csr_array(targets), sparse.csr_array(targets.sum(axis=1, keepdims=True) == 0)]
-    )
+    has_none = targets.sum(axis=1, keepdims=True) == 0
+    present = sparse.hstack([sparse.csr_array(targets), sparse.csr_array(has_none)])
     return sparse.csr_array(present.multiply(1 / present.sum(axis=1)[:, None]))
 
 
@@ -81,12 +80,10 @@ def count_ngrams(
     size: int,
 ) -> Counted:
     """The `size` n-grams that most texts have. `labels` are from `label_shares`."""
-    columns = zip(*_counted_views(texts, labels, model_views, tables), strict=True)
-    numbers, keys, counts, text_counts, together = columns
-    found = [np.concatenate(column) for column in (numbers, keys, counts, text_counts)]
-    numbers, keys, counts, text_counts = found
+    *columns, together = zip(*_counted_views(texts, labels, model_views, tables), strict=True)
+    numbers, keys, counts, text_counts = map(np.concatenate, columns)
     # Most widespread first. Among equals, triples go last.
-    is_triple = numbers == model_views.index(views.TRIPLES)
+    is_triple = numbers == views.TRIPLES_NUMBER
     kept = np.lexsort((keys % _HASH_PRIME, is_triple, -text_counts))[:size]
     together = sparse.vstack(together, format="csr")[kept]
     weights = importance(together, labels) * emphasis(numbers[kept], model_views)
@@ -95,7 +92,8 @@ def count_ngrams(
 
 
 def may_be_kept(view_numbers: np.ndarray, keys: np.ndarray, text_counts: np.ndarray) -> np.ndarray:
-    is_cjk_character = (view_numbers == 0) & scripts.is_cjk(keys)
+    """Whether enough texts have each n-gram that it gives none of them away."""
+    is_cjk_character = (view_numbers == views.CHARACTERS_NUMBER) & scripts.is_cjk(keys)
     return text_counts >= np.where(is_cjk_character, 1, 2)
 
 
@@ -123,7 +121,11 @@ def importance(together: sparse.csr_array, labels: sparse.csr_array) -> np.ndarr
 
 def _evenness(prior: np.ndarray) -> float:
     """From 1 if the labels are equally common, towards 0 if one has nearly all the texts."""
-    return float(entr(prior).sum() / np.log(max(2, int(np.count_nonzero(prior)))))
+    return float(entr(prior).sum() / _greatest_entropy(prior))
+
+
+def _greatest_entropy(prior: np.ndarray) -> float:
+    return np.log(max(2, int(np.count_nonzero(prior))))
 
 
 def _evidence(together: sparse.csr_array, text_counts: np.ndarray, prior: np.ndarray) -> np.ndarray:
@@ -134,12 +136,11 @@ def _evidence(together: sparse.csr_array, text_counts: np.ndarray, prior: np.nda
     cells = together.tocoo()
     smoothing = 1 / (text_counts + 1)
     share = (cells.data + prior[cells.col]) * smoothing[cells.row]
-    of_its_labels = np.bincount(
-        cells.row, share * np.log(share / prior[cells.col]), len(text_counts)
-    )
+    terms = share * np.log(share / prior[cells.col])
+    of_its_labels = np.bincount(cells.row, terms, len(text_counts))
     prior_of_the_others = 1 - np.bincount(cells.row, prior[cells.col], len(text_counts))
     divergence = of_its_labels + prior_of_the_others * smoothing * np.log(smoothing)
-    return 2 * np.maximum(divergence, 0) / np.log(max(2, int(np.count_nonzero(prior))))
+    return 2 * np.maximum(divergence, 0) / _greatest_entropy(prior)
 
 
 def _counted_views(
@@ -152,14 +153,13 @@ def _counted_views(
     is_mark = texts.points == MARK
     for number, view in enumerate(model_views):
         [keys] = views.keys(tf.constant(texts.points), [view], {view.table: tables[view.table]})
-        wanted = keys.numpy() != 0
-        for inner in range(1, view.length - 1):
+        keys = keys.numpy()
+        wanted = keys != 0
+        for inner in range(1, view.length - 1):  # a mark there would join two texts
             wanted &= ~np.roll(is_mark, -inner)
-        distinct, counts, occurs = _occurrences(
-            keys.numpy()[wanted], texts.rows[wanted], texts.text_count
-        )
+        distinct, counts, occurs = _occurrences(keys[wanted], texts.rows[wanted], texts.text_count)
         numbers, text_counts = np.full(len(distinct), number, "int8"), np.diff(occurs.indptr)
-        has_no_gap = (views.symbols_of(distinct, view) != 0).all(axis=1)  # as of a missing sound
+        has_no_gap = (views.symbols_of(distinct, view) != 0).all(axis=1)  # 0 is no sound
         kept = np.flatnonzero(may_be_kept(numbers, distinct, text_counts) & has_no_gap)
         yield numbers[kept], distinct[kept], counts[kept], text_counts[kept], occurs[kept] @ labels
 

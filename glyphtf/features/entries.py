@@ -48,7 +48,9 @@ def by_label(entries: Entries, starts: tf.Tensor, labels: tf.Tensor, label_count
     """
     ids, weights, rows = merged(entries)
     places, splits = vectors.ranges(tf.gather(starts, ids), tf.gather(starts, ids + 1))
-    sources = tf.cumsum(tf.cast(vectors.counts_of(splits[1:], tf.size(places) + 1), tf.int32))[:-1]
+    # The entry that each place came from is the number of ranges that have ended by then.
+    endings = vectors.counts_of(splits[1:], tf.size(places) + 1)
+    sources = tf.cumsum(tf.cast(endings, tf.int32))[:-1]
     slots = tf.gather(rows * label_count, sources) + tf.cast(tf.gather(labels, places), tf.int32)
     return Entries(places, tf.gather(weights, sources), slots)
 

@@ -17,7 +17,7 @@ from glyphtf.reading.pipeline import ReadTexts
 from glyphtf.reading.scripts import MARK
 
 _CHARACTER_VIEWS = len(views.CHARACTER_VIEWS)
-_MOST_KEYS_IN_AN_ARRAY = 2**19
+_MOST_KEYS_IN_AN_ARRAY = 2**19  # 2 MB, which holds single characters and most pairs of sounds
 
 
 class Found(NamedTuple):
@@ -50,23 +50,25 @@ class _Damping(NamedTuple):
 
 
 class NGramGraph:
+    """`find` looks a batch's n-grams up. The other inputs are made from what it found."""
+
     def __init__(self, settings: Settings, tables: NGramTables):
         self._settings, self._tables = settings, tables
         vocabulary = tables.vocabulary
         self._symbols = {name: constant(table) for name, table in tables.symbols.items()}
-        self._ids = [_id_finder(vocabulary, *numbered) for numbered in enumerate(settings.views)]
+        self._id_finders = [
+            _id_finder(vocabulary, number, view) for number, view in enumerate(settings.views)
+        ]
 
-        importance, familiarity = np.pad(
-            [vocabulary.importance, vocabulary.familiarity(settings.half_familiar_count)],
-            [(0, 0), (1, 0)],
-        )
+        # These are by id, so they begin with a 0 for unknown n-grams.
+        familiarity = vocabulary.familiarity(settings.half_familiar_count)
+        importance, familiarity = np.pad([vocabulary.importance, familiarity], [(0, 0), (1, 0)])
         squares = importance**2
-        if settings.longest_only:
+        if settings.longest_only:  # an n-gram then stands for its prefixes too
             prefixes = vocabulary.prefixes(settings.views)
             squares, familiarity = prefixes @ squares, prefixes @ familiarity
-        self._importance, self._squares, self._familiarity = map(
-            constant, [importance, squares, familiarity.astype("float16")]
-        )
+        self._importance, self._squares = constant(importance), constant(squares)
+        self._familiarity = constant(familiarity.astype("float16"))
 
     def inputs(self, text: ReadTexts) -> dict[str, tf.Tensor]:
         settings, count = self._settings, tf.size(text.disguise)
@@ -80,7 +82,7 @@ class NGramGraph:
             inputs["meaning"] = self.meaning(found, count)
         if settings.familiar_enough:
             inputs["trust"] = self.trust(found, count)
-        else:
+        else:  # a network of format 1
             inputs["starts"] = vectors.positions_of(tf.equal(text.points, MARK))
         if settings.opening:
             inputs |= self._opening(text, inputs["starts"])
@@ -90,7 +92,7 @@ class NGramGraph:
         """Look every n-gram up, and weigh it: certainty · (1 + log repeats) / the text's norm."""
         settings, rows, count = self._settings, text.rows, tf.size(text.disguise)
         keys = views.keys(text.points, settings.views, self._symbols)
-        ids = [find_ids(own) for find_ids, own in zip(self._ids, keys, strict=True)]
+        ids = [find_ids(own) for find_ids, own in zip(self._id_finders, keys, strict=True)]
         tables = [view.table for view in settings.views]
         if settings.longest_only:
             chains = views.chains(settings.views)
@@ -99,18 +101,19 @@ class NGramGraph:
 
         # Finding repeats is the slowest step of all, so the pairs' counts serve every view.
         if settings.exact_repeats_past is None:
-            pairs = keys[views.CHARACTER_VIEWS.index(views.PAIRS)]
+            pairs = keys[views.PAIRS_NUMBER]
             dampings = [_Damping.of(entries.repeats(pairs, rows))] * len(ids)
         else:
             dampings = list(map(_Damping.of, self._exact_repeats(ids, rows, count)))
 
+        # A text's squared norm sums a term for its length, and one for each view.
         weights, squares = [], [settings.length_weight * dampings[0].square * text.certainty]
         for own, table, damping in zip(ids, tables, dampings, strict=True):
             # A character that is in doubt still has its sound, and its kind.
             certainty = text.certainty if table == views.FORMS else 1.0
             weights.append(damping.share * certainty)
             squares.append(tf.gather(self._squares, own) * damping.square * (certainty * certainty))
-        squared_norms = tf.math.unsorted_segment_sum(reduce(tf.add, squares), rows, count)
+        squared_norms = vectors.spread(reduce(tf.add, squares), rows, count)
         scale = tf.gather(tf.math.rsqrt(squared_norms + 1e-12), rows)
         return Found(ids, [own * scale for own in weights], rows)
 
@@ -130,20 +133,18 @@ class NGramGraph:
         assert self._settings.familiar_enough
         least, for_each_character, most = self._settings.familiar_enough
         runs = found.ids[: 1 if self._settings.longest_only else _CHARACTER_VIEWS]
-        familiar = reduce(
-            tf.add, [tf.cast(tf.gather(self._familiarity, ids), tf.float32) for ids in runs]
-        )
+        familiar = [tf.cast(tf.gather(self._familiarity, ids), tf.float32) for ids in runs]
+        totals = vectors.spread(reduce(tf.add, familiar), found.rows, count)
         lengths = tf.maximum(vectors.counts_of(found.rows, count) - 1, 1)
         needed = tf.minimum(tf.minimum(least + for_each_character * lengths, most), lengths)
-        return tf.minimum(tf.math.unsorted_segment_sum(familiar, found.rows, count) / needed, 1)
+        return tf.minimum(totals / needed, 1)
 
     def _exact_repeats(
         self, ids: list[tf.Tensor], rows: tf.Tensor, count: tf.Tensor
     ) -> list[tf.Tensor]:
         """Each view's own repeats. In a short text only single characters have any."""
-        is_long = tf.gather(
-            vectors.counts_of(rows, count) > self._settings.exact_repeats_past, rows
-        )
+        lengths = vectors.counts_of(rows, count)
+        is_long = tf.gather(lengths > self._settings.exact_repeats_past, rows)
         repeats = [entries.repeats(own, rows) for own in ids]
         return [repeats[0], *(tf.where(is_long, own, 1.0) for own in repeats[1:])]
 

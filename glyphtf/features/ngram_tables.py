@@ -28,13 +28,13 @@ class Settings:
     label_count: int = 0
     """If each n-gram has weights for a few labels only, the number of all labels."""
     familiar_enough: tuple[float, float, float] | None = (2.0, 0.15, 6.0)
-    """A text is trusted fully at min(a + b · its length, c) familiar n-grams."""
+    """(a, b, c): a text is trusted fully at min(a + b · its length, c) familiar n-grams."""
     half_familiar_count: float = 10.0
     """See `Vocabulary.familiarity`."""
     exact_repeats_past: int | None = None
-    """Count each n-gram's own repeats, in texts longer than this. Else pairs stand for all."""
+    """Format 1 counts each view's own repeats in texts longer than this. Else pairs serve all."""
     opening: int = 0
-    """How many characters to give a CNN too."""
+    """How many characters the CNN of a `hybrid` of format 1 reads."""
 
     def get_config(self) -> dict[str, Any]:
         return asdict(self)
@@ -85,7 +85,8 @@ class NGramTables:
         steps = {name: np.diff(t, prepend=t.dtype.type(0)) for name, t in self.symbols.items()}
         arrays = self.pipeline.to_arrays() | prefixed("symbols", steps)
         for name in "vocabulary", "words", "support", "glyphs":
-            arrays |= prefixed(name, part._asdict()) if (part := getattr(self, name)) else {}
+            if part := getattr(self, name):
+                arrays |= prefixed(name, part._asdict())
         return arrays | prefixed("sources", self.sources)
 
     @staticmethod
@@ -93,15 +94,13 @@ class NGramTables:
         def part(name: str, kind: Any) -> Any:
             return kind(**own) if (own := under(name, arrays)) else None
 
+        steps = under("symbols", arrays)
         return NGramTables(
-            Pipeline.from_arrays(arrays),
-            {
-                name: steps.cumsum(dtype=steps.dtype)
-                for name, steps in under("symbols", arrays).items()
-            },
-            part("vocabulary", Vocabulary),
-            part("words", Words),
-            part("support", Support),
-            part("glyphs", Glyphs),
-            under("sources", arrays),
+            pipeline=Pipeline.from_arrays(arrays),
+            symbols={name: own.cumsum(dtype=own.dtype) for name, own in steps.items()},
+            vocabulary=part("vocabulary", Vocabulary),
+            words=part("words", Words),
+            support=part("support", Support),
+            glyphs=part("glyphs", Glyphs),
+            sources=under("sources", arrays),
         )

@@ -17,7 +17,7 @@ from glyphtf.reading.scripts import MARK
 from glyphtf.reading.variants import CODE_POINT_LIMIT
 
 FORMS, KINDS, SOUNDS = "forms", "kinds", "sounds"
-_KIND_LIMIT = 2**13
+_KIND_LIMIT = 2**13  # above the number of scripts and marks
 # The first and last of the digits, Latin, hiragana, katakana, ideographs, Hangul and its jamo.
 _SCRIPTS = ("09", "az", "ぁゖ", "ァー", "㐀鿿", "가힣", "\u1100\u11ff")
 
@@ -26,6 +26,7 @@ class View(NamedTuple):
     table: str
     length: int
     base: int
+    """Of its keys: above every symbol of the table."""
     once_a_run: bool = False
     """Whether an n-gram that is the same as the one before it is passed over."""
     emphasis: float = 1.0
@@ -36,6 +37,7 @@ CHARACTERS, PAIRS = View(FORMS, 1, CODE_POINT_LIMIT), View(FORMS, 2, CODE_POINT_
 TRIPLES = View(FORMS, 3, CODE_POINT_LIMIT, emphasis=1.3)
 CHARACTER_VIEWS = [CHARACTERS, PAIRS, TRIPLES]
 """Every model's first views."""
+CHARACTERS_NUMBER, PAIRS_NUMBER, TRIPLES_NUMBER = range(len(CHARACTER_VIEWS))
 
 
 def views_for(languages: Collection[str]) -> tuple[list[View], dict[str, np.ndarray]]:
@@ -43,8 +45,9 @@ def views_for(languages: Collection[str]) -> tuple[list[View], dict[str, np.ndar
     views = [*CHARACTER_VIEWS, View(KINDS, 3, _KIND_LIMIT, once_a_run=True, emphasis=1.3)]
     tables = {FORMS: spelling_table(), KINDS: _kinds()}
     if (classes := sounds.sound_classes(languages)).any():
-        # More loses less to Chinese homophones, and more on clean text.
-        base, emphasis = int(classes.max()) + 1, 1.2 if "zh" in languages else 0.6
+        base = int(classes.max()) + 1
+        # More emphasis loses less to Chinese homophones, and more on clean text.
+        emphasis = 1.2 if "zh" in languages else 0.6
         views += [View(SOUNDS, length, base, emphasis=emphasis) for length in (1, 2)]
         tables[SOUNDS] = classes.astype("int16")
     return views, tables
@@ -63,16 +66,16 @@ def keys(
 
     @cache  # a longer n-gram's key goes on from a shorter one's
     def key(table: str, length: int, base: int) -> tf.Tensor:
-        last = symbols[table][length - 1 : length - 1 - ahead or None]
+        offset = length - 1
+        last = symbols[table][offset : (offset - ahead) or None]
         return last if length == 1 else key(table, length - 1, base) * base + last
 
     found = []
     for view in views:
         own = key(view.table, view.length, view.base)
         if view.once_a_run:
-            own *= tf.cast(
-                tf.not_equal(own, vectors.previous(own)) | tf.equal(points, MARK), tf.int64
-            )
+            begins_run = tf.not_equal(own, vectors.previous(own)) | tf.equal(points, MARK)
+            own *= tf.cast(begins_run, tf.int64)
         found.append(own)
     return found
 

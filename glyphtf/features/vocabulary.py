@@ -25,6 +25,10 @@ class Vocabulary(NamedTuple):
     def take(self, places: np.ndarray | slice) -> "Vocabulary":
         return Vocabulary(*(column[places] for column in self))
 
+    def squared_importance(self) -> float:
+        """The sum over all that the training texts had, repeats included."""
+        return self.counts @ self.importance**2
+
     def of_view(self, number: int) -> np.ndarray:
         """The places of one view's n-grams."""
         return np.flatnonzero(self.views == number)
@@ -45,9 +49,8 @@ class Vocabulary(NamedTuple):
         shared, places = ids > 0, ids[ids > 0] - 1
         counts, importance = self.counts.copy(), self.importance.copy()
         counts[places] += other.counts[shared]
-        importance[places] = np.where(
-            importance[places] > 0, importance[places], other.importance[shared]
-        )
+        own = importance[places]  # 0 for a word that is known from elsewhere
+        importance[places] = np.where(own > 0, own, other.importance[shared])
         kept = self._replace(counts=counts, importance=importance)
         return Vocabulary(*map(np.concatenate, zip(kept, other.take(~shared), strict=True)))
 
@@ -71,14 +74,14 @@ class Vocabulary(NamedTuple):
         A CJK character does. Any text has some Latin letters or marks, so those count in runs of
         three, and by half if the corpus had the run `half_count` times.
         """
-        is_letter = (self.views == 0) & scripts.is_cjk(self.keys)
-        is_triple = self.views == views.CHARACTER_VIEWS.index(views.TRIPLES)
+        is_letter = (self.views == views.CHARACTERS_NUMBER) & scripts.is_cjk(self.keys)
+        is_triple = self.views == views.TRIPLES_NUMBER
         return np.where(is_triple, self.counts / (self.counts + half_count), is_letter)
 
     def phrases(self, model_views: Sequence[View]) -> dict[str, float]:
         """The pairs and triples of characters that the training texts had, with their counts."""
         phrases: dict[str, float] = {}
-        for number in 1, 2:
+        for number in views.PAIRS_NUMBER, views.TRIPLES_NUMBER:
             own = self.take((self.views == number) & (self.counts > 0))
             spelled = views.symbols_of(own.keys, model_views[number]).tolist()
             for symbols, count in zip(spelled, own.counts.tolist(), strict=True):

@@ -115,9 +115,10 @@ def _in_clusters(
     characters, at = _as_string(normal), positions.tolist()
     cluster_of_edit = np.searchsorted(normal_splits, positions, side="right") - 1
     edited, first_edits = np.unique(cluster_of_edit, return_index=True)
+    with_next = np.column_stack([edited, edited + 1])
     spans = zip(
-        clusters[edited[:, None] + [0, 1]].tolist(),
-        normal_splits[edited[:, None] + [0, 1]].tolist(),
+        clusters[with_next].tolist(),
+        normal_splits[with_next].tolist(),
         pairwise([*first_edits.tolist(), len(at)]),
         strict=True,
     )

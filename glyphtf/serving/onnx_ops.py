@@ -12,7 +12,8 @@ from glyphtf.graph.tables import KeyTable
 
 ML_DOMAIN, ML_OPSET = "ai.onnx.ml", 4
 
-_TABLE_NAME = "default_string"
+_TABLE_NAME = "default_string"  # a spare attribute, in which a look-up names its table
+_END = 2**62  # a slice that stops here runs to the end
 _INT64 = TensorProto.INT64
 
 
@@ -26,9 +27,8 @@ class _Builder:
         return lambda *inputs, **attributes: self.node(op, inputs, attributes)[0]
 
     def node(self, op: str, inputs: Any, attributes: dict[str, Any], **options: Any) -> list[str]:
-        return self.graph.make_node(
-            op, list(map(self.tensor, inputs)), attributes, **options
-        ).output
+        names = list(map(self.tensor, inputs))
+        return self.graph.make_node(op, names, attributes, **options).output
 
     def tensor(self, value: Any) -> str:
         """A name stays as it is, and anything else becomes a constant."""
@@ -44,7 +44,7 @@ class _Builder:
         return self.Reshape(self.Cast(number, to=_INT64), [1])
 
     def sums(self, values: str, places: str, shape: str, dtype: int) -> str:
-        """A vector of zeros, with each value added at its place."""
+        """Zeros of this shape, with each value added at its place."""
         return self.ScatterElements(self.zeros(shape, dtype), places, values, reduction="add")
 
 
@@ -95,12 +95,9 @@ def fill_key_tables(graph: GraphProto, tables: Sequence[KeyTable]) -> None:
             [table] = [table for table in tables if table.lookup_name in name]
             arrays = {"keys": table.keys, "values": table.values, "default": table.values[-1:]}
             node.domain = ML_DOMAIN
-            node.attribute.extend(
-                helper.make_attribute(
-                    f"{role}_tensor", numpy_helper.from_array(array.astype("int64"))
-                )
-                for role, array in arrays.items()
-            )
+            for role, array in arrays.items():
+                tensor = numpy_helper.from_array(array.astype("int64"))
+                node.attribute.append(helper.make_attribute(f"{role}_tensor", tensor))
 
 
 def _gather(b: _Builder, node: Any) -> list[str]:
@@ -111,16 +108,14 @@ def _gather(b: _Builder, node: Any) -> list[str]:
         return [b.Gather(table, places, axis=int(node.inputs[2].get_tensor_value()))]
     if b.graph.get_rank(places) == 1:
         return [b.GatherElements(table, places)]
-    return [
-        b.Reshape(b.GatherElements(table, b.Reshape(places, [-1])), b.Shape(places), allowzero=1)
-    ]
+    flat = b.GatherElements(table, b.Reshape(places, [-1]))
+    return [b.Reshape(flat, b.Shape(places), allowzero=1)]
 
 
 def _where(b: _Builder, node: Any) -> list[str]:
     found = b.NonZero(node.input[0])
-    return [
-        b.Reshape(found, [-1, 1]) if b.graph.get_rank(node.input[0]) == 1 else b.Transpose(found)
-    ]
+    is_vector = b.graph.get_rank(node.input[0]) == 1
+    return [b.Reshape(found, [-1, 1]) if is_vector else b.Transpose(found)]
 
 
 def _select(b: _Builder, node: Any) -> list[str]:
@@ -143,12 +138,11 @@ def _ragged_range(b: _Builder, node: Any) -> list[str]:
     starts, limits, _ = node.input
     one = np.array([1], "int32")
     splits = b.CumSum(b.Pad(b.Sub(limits, starts), [1, 0]), np.int32(0))
-    total = b.Slice(splits, [-1], [2**62])
+    total = b.Slice(splits, [-1], [_END])
     # From the end of the range before, or from 1 before the first.
     jumps = b.Sub(starts, b.Slice(b.Concat(one, limits, axis=0), [0], [-1]))
-    ones = b.ConstantOfShape(
-        b.Cast(b.Add(total, one), to=_INT64), value=numpy_helper.from_array(one)
-    )
+    size = b.Cast(b.Add(total, one), to=_INT64)
+    ones = b.ConstantOfShape(size, value=numpy_helper.from_array(one))
     steps = b.ScatterElements(ones, b.Slice(splits, [0], [-1]), jumps, reduction="add")
     return [splits, b.CumSum(b.Slice(steps, [0], [-1]), np.int32(0))]
 
@@ -183,20 +177,18 @@ def _row_sums(b: _Builder, values: str, rows: str, count: str) -> str:
     Scattering them all takes four times as long. ScatterND is faster, but loses sums when
     onnxruntime runs it on several threads.
     """
-    end, none = [2**62], np.array([-1], "int32")
+    none = np.array([-1], "int32")
     rows = b.Cast(rows, to=TensorProto.INT32)
     is_edge = b.Not(b.Equal(b.Concat(none, rows, axis=0), b.Concat(rows, none, axis=0)))
     edges = b.Reshape(b.NonZero(is_edge), [-1])
     padded = b.Cast(b.Pad(values, [1, 0, 0, 0]), to=TensorProto.DOUBLE)
     totals = b.Gather(b.CumSum(padded, np.int32(0)), edges)
-    runs = b.Cast(
-        b.Sub(b.Slice(totals, [1], end), b.Slice(totals, [0], [-1])), to=TensorProto.FLOAT
-    )
+    differences = b.Sub(b.Slice(totals, [1], [_END]), b.Slice(totals, [0], [-1]))
+    runs = b.Cast(differences, to=TensorProto.FLOAT)
     run_rows = b.GatherElements(rows, b.Slice(edges, [0], [-1]))
     places = b.Expand(b.Unsqueeze(run_rows, [1]), b.Shape(runs))
-    return b.sums(
-        runs, places, b.Concat(count, b.Shape(values, start=1), axis=0), TensorProto.FLOAT
-    )
+    shape = b.Concat(count, b.Shape(values, start=1), axis=0)
+    return b.sums(runs, places, shape, TensorProto.FLOAT)
 
 
 def _unique_with_counts(b: _Builder, node: Any) -> list[str]:

@@ -24,12 +24,11 @@ def claimed_weights(config: Any) -> int:
 
 
 def _layers(config: Any) -> Iterator[dict[str, Any]]:
-    if (
-        isinstance(config, dict)
-        and "class_name" in config
-        and isinstance(config.get("config"), dict)
-    ):
-        yield config
-    if isinstance(config, dict | list):
-        for part in config.values() if isinstance(config, dict) else config:
+    """Every saved object in a config, however deep."""
+    if isinstance(config, dict):
+        if "class_name" in config and isinstance(config.get("config"), dict):
+            yield config
+        config = list(config.values())
+    if isinstance(config, list):
+        for part in config:
             yield from _layers(part)

@@ -27,10 +27,11 @@ from glyphtf.reading.pipeline import Pipeline
 from glyphtf.reading.scripts import MARK
 from glyphtf.reading.variants import CODE_POINT_LIMIT
 
+# The numbers in this file are those of format 1, and cannot change.
 _VIEWS = (
     *views.CHARACTER_VIEWS,
-    View(views.KINDS, 5, 4096, True),
-    View(views.SOUNDS, 2, CODE_POINT_LIMIT),
+    View(views.KINDS, length=5, base=4096, once_a_run=True),
+    View(views.SOUNDS, length=2, base=CODE_POINT_LIMIT),
 )
 _SHORT_TEXT, _OPENING = 64, 96
 _LAST_OF_THE_FIRST_PLANE = 0xFFFE
@@ -93,9 +94,8 @@ def _tables(
         views.KINDS: _kinds()[in_first_plane],
         views.SOUNDS: _skeletons()[in_first_plane],
     }
-    return NGramTables(
-        Pipeline(), symbols, Vocabulary(numbers.astype("int8"), abs(keys), counts, importance)
-    )
+    vocabulary = Vocabulary(numbers.astype("int8"), abs(keys), counts, importance)
+    return NGramTables(Pipeline(), symbols, vocabulary)
 
 
 def _kinds() -> np.ndarray:
@@ -117,16 +117,15 @@ def _skeletons() -> np.ndarray:
 
 
 def _with_reader(tables: NGramTables, look_alikes: CharacterTable) -> NGramTables:
-    singles, pairs = (
-        tables.vocabulary.take(tables.vocabulary.of_view(number)) for number in (0, 1)
-    )
-    counts = Counts.of(
-        singles.keys, singles.counts, views.symbols_of(pairs.keys, views.PAIRS).T, pairs.counts
-    )
-    reader = build_tables(
-        scripts.language_shares(counts.characters), counts, more=[_own_swaps(look_alikes, counts)]
-    )
-    return replace(tables, pipeline=Pipeline(tables=reader), sources=as_sources(counts, True))
+    vocabulary = tables.vocabulary
+    singles = vocabulary.take(vocabulary.of_view(views.CHARACTERS_NUMBER))
+    pairs = vocabulary.take(vocabulary.of_view(views.PAIRS_NUMBER))
+    pair_points = views.symbols_of(pairs.keys, views.PAIRS).T
+    counts = Counts.of(singles.keys, singles.counts, pair_points, pairs.counts)
+    languages = scripts.language_shares(counts.characters)
+    reader = build_tables(languages, counts, more=[_own_swaps(look_alikes, counts)])
+    sources = as_sources(counts, by_shape=True)
+    return replace(tables, pipeline=Pipeline(tables=reader), sources=sources)
 
 
 def _own_swaps(look_alikes: CharacterTable, counts: Counts) -> Swaps:
@@ -136,6 +135,5 @@ def _own_swaps(look_alikes: CharacterTable, counts: Counts) -> Swaps:
     typed = np.broadcast_to(look_alikes.code_points[:, None], odds.shape)
     typed, meant = (spellings()[side[odds > 0].astype("int32")] for side in (typed, meant))
     smoothed = counts.characters + unseen_count
-    return Swaps(
-        typed, meant, weight * odds[odds > 0] * smoothed[typed] / smoothed[meant] / swap_rate
-    )
+    chances = weight * odds[odds > 0] * smoothed[typed] / smoothed[meant] / swap_rate
+    return Swaps(typed, meant, chances)

@@ -71,22 +71,20 @@ class Stepping:
                 **options | parts,
             )
         if fits:
-            self._fit(
-                model, self._identity(model, base, options | parts) if self.checkpoints else ""
-            )
+            identity = self._identity(model, base, options | parts) if self.checkpoints else ""
+            self._fit(model, identity)
         if not model.is_portable:
             model = model.portable_copy()
         model = model.finished()
         # Without all its labels, a fine-tuned model is better left as its base was calibrated.
         is_partial = base and absent_labels(base.label_set, split.label_set, split.valid[1])
-        if split.valid[1] and not is_partial:
+        if split.has_valid and not is_partial:
             finish = model.calibrate if model.plan.calibrate else model.fit_thresholds
             finish(*split.valid)
-        if split.valid[1]:
+        if split.has_valid:
             texts, labels = (column[: _MOST_SCORES // len(model.labels)] for column in split.valid)
-            model.estimate = Estimate.of(
-                model, model.predict(texts), model.label_set.encode(labels)
-            )
+            targets = model.label_set.encode(labels)
+            model.estimate = Estimate.of(model, model.predict(texts), targets)
         model.compile()
         return model
 
@@ -103,7 +101,7 @@ class Stepping:
             logger.info("Resuming %s after epoch %d.", model.architecture, done)
         elif path and path.exists():
             logger.warning("Starting afresh. To go on from %s instead, stop now and resume.", path)
-        valid = self.split.valid if self.split.valid[1] else None
+        valid = self.split.valid if self.split.has_valid else None
         callbacks = [*measuring, keeper, *self.callbacks]
         if self.logdir and writes:
             folder = Path(self.logdir) / model.architecture

@@ -53,9 +53,8 @@ class Estimate:
             ]
         found, examples, answered = columns
         present = np.flatnonzero(examples)
-        weakest_first = present[
-            np.lexsort((-examples[present], found[present] / examples[present]))
-        ]
+        recalls = found[present] / examples[present]
+        weakest_first = present[np.lexsort((-examples[present], recalls))]
         labels = model.labels
         return Estimate(
             texts=len(targets),

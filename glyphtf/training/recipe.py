@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from types import NoneType
-from typing import Any, cast
+from typing import Any
 
 import keras
 
@@ -25,7 +25,7 @@ from glyphtf.training.rehearsal import absent_labels, rehearsal
 from glyphtf.training.seeding import keeping_random_state
 from glyphtf.training.splits import Split
 
-_MEASURED_TEXTS = 1000
+_MEASURED_TEXTS = 1000  # whose lengths the made-up texts take
 
 logger = logging.getLogger("glyphtf")
 
@@ -75,7 +75,7 @@ def train(
     check_not_forked()
     if isinstance(labels, str):
         raise InputError(f"Expected labels but got a string. Write architecture={labels!r}.")
-    is_chosen = strategy is not None or devices.is_chosen_by_user()
+    chose_devices = strategy is not None or devices.is_chosen_by_user()
     strategy = strategy or devices.default_strategy()  # a cluster must form before any op runs
     if not isinstance(base, TextClassifier | NoneType):
         base = load_model(base)
@@ -85,29 +85,13 @@ def train(
         check_fine_tuning(options.values())
     if logdir:
         check_writable(Path(logdir) / "events")
-    if isinstance(texts, Corpus) and labels is None:
-        labels, texts = texts.labels, texts.texts
-    if isinstance(valid, Corpus):
-        valid = valid.texts, valid.labels
     for name, value in {"epochs": epochs, "batch_size": batch_size}.items():
         if value is not None and value < 1:
             raise InputError(f"{name} must be at least 1, not {value}.")
-    known = base and base.label_set
-    if labels is not None:
-        split = Split.of(texts, labels, valid, sample_weight, known)
-    elif sample_weight is not None:
-        raise InputError("Streamed shards take `class_weight`, but not `sample_weight`.")
-    else:
-        split = Split.of_shards(cast(Iterable[Any], texts), valid, seed, known)
+    split = _split(texts, labels, valid, sample_weight, base, seed)
 
-    steering = [
-        callback
-        for callback in keras.tree.flatten([callbacks])
-        if not getattr(callback, "only_watches", False)
-    ]
-    wants_steps = (
-        epochs or batch_size or steering or (is_chosen and strategy.num_replicas_in_sync > 1)
-    )
+    wants_devices = chose_devices and strategy.num_replicas_in_sync > 1
+    wants_steps = epochs or batch_size or _steers_training(callbacks) or wants_devices
     solves = architectures.get(architecture).is_linear and split.is_small and not wants_steps
     logger.info("Training %s on %s.", architecture, "CPU" if solves else devices.describe(strategy))
     if valid is None and not solves:
@@ -126,23 +110,44 @@ def train(
             )
             model = train_by_solving(untrained, split, base, class_weight, seed, logdir)
         else:
-            fit_options = {"class_weight": class_weight, "verbose": verbose}
-            run = Stepping(
-                split,
-                strategy,
-                seed,
-                epochs,
-                batch_size,
-                logdir,
-                checkpoints,
-                resume,
-                callbacks,
-                fit_options,
+            stepping = Stepping(
+                split=split,
+                strategy=strategy,
+                seed=seed,
+                epochs=epochs,
+                batch_size=batch_size,
+                logdir=logdir,
+                checkpoints=checkpoints,
+                resume=resume,
+                callbacks=callbacks,
+                fit_options={"class_weight": class_weight, "verbose": verbose},
             )
-            model = run.stage(architecture, base, options)
+            model = stepping.stage(architecture, base, options)
     if model.estimate:
         model.estimate.log(model.multi_label)
     return model
+
+
+def _split(
+    texts: Any, labels: Any, valid: Any, sample_weight: Any, base: TextClassifier | None, seed: int
+) -> Split:
+    """From the data in any of the forms that `train` takes."""
+    if isinstance(texts, Corpus) and labels is None:
+        texts, labels = texts.texts, texts.labels
+    if isinstance(valid, Corpus):
+        valid = valid.texts, valid.labels
+    known_labels = base.label_set if base else None
+    if labels is not None:
+        return Split.of(texts, labels, valid, sample_weight, known_labels)
+    if sample_weight is not None:
+        raise InputError("Streamed shards take `class_weight`, but not `sample_weight`.")
+    return Split.of_shards(texts, valid, seed, known_labels)
+
+
+def _steers_training(callbacks: Sequence[keras.callbacks.Callback]) -> bool:
+    """Whether any of them needs steps. One that only shows progress does not."""
+    listed = keras.tree.flatten([callbacks])
+    return not all(getattr(callback, "only_watches", False) for callback in listed)
 
 
 def _keep_absent_labels(base: TextClassifier, split: Split, seed: int) -> None:

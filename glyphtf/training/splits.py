@@ -48,11 +48,8 @@ class Split:
         pipelines.check_lengths(texts, labels, sample_weight)
         if sample_weight is not None:
             sample_weight = np.asarray(sample_weight, "float32")
-            if not (
-                np.isfinite(sample_weight).all()
-                and sample_weight.min() >= 0
-                and sample_weight.any()
-            ):
+            is_in_range = np.isfinite(sample_weight) & (sample_weight >= 0)
+            if not (is_in_range.all() and sample_weight.any()):
                 raise InputError("Sample weights must be 0 or more, and not all 0.")
         label_set = LabelSet.from_rows(labels, base)
         valid = _checked(valid or ([], []), label_set)
@@ -66,16 +63,18 @@ class Split:
         while size <= MOST_CHARACTERS_IN_MEMORY:
             if (shard := next(shards, None)) is None:
                 texts = [text for shard in read for text in shard.texts]
-                return Split.of(
-                    texts, [row for shard in read for row in shard.labels], valid, None, base
-                )
+                labels = [row for shard in read for row in shard.labels]
+                return Split.of(texts, labels, valid, sample_weight=None, base=base)
             read.append(shard)
             size += sum(map(len, shard.texts))
         del shard
         # Each is let go once it has been copied.
-        return StreamedSplit(
-            chain((read.pop(0) for _ in range(len(read))), shards), valid, seed, base
-        )
+        already_read = (read.pop(0) for _ in range(len(read)))
+        return StreamedSplit(chain(already_read, shards), valid, seed, base)
+
+    @property
+    def has_valid(self) -> bool:
+        return bool(self.valid[1])
 
     @property
     def is_small(self) -> bool:

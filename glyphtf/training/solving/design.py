@@ -17,7 +17,7 @@ _CHARACTERS_AT_ONCE = 100_000
 
 @dataclass(frozen=True)
 class Design:
-    """Each has a row for each text."""
+    """Each field has a row for each text."""
 
     ngrams: sparse.csr_array
     """[texts, ids]."""
@@ -34,16 +34,15 @@ class Design:
         features: NGramFeatures, texts: Any, labels: sparse.csr_array, row_weights: np.ndarray
     ) -> "Design":
         parts = vectors.in_parts(code_points(as_strings(texts)), _CHARACTERS_AT_ONCE)
-        ngrams, meaning, trust, read = zip(
-            *(_columns(features, part) for _, part in parts), strict=True
-        )
+        columns = [_columns(features, part) for _, part in parts]
+        ngrams, meaning, trust, read = zip(*columns, strict=True)
         return Design(
-            sparse.vstack(ngrams, format="csr"),
-            np.concatenate(meaning),
-            np.concatenate(trust),
-            labels,
-            np.asarray(row_weights, "float32"),
-            counting.text_groups(np.concatenate(read)),
+            ngrams=sparse.vstack(ngrams, format="csr"),
+            meaning=np.concatenate(meaning),
+            trust=np.concatenate(trust),
+            labels=labels,
+            row_weights=np.asarray(row_weights, "float32"),
+            groups=counting.text_groups(np.concatenate(read)),
         )
 
     def __len__(self) -> int:
@@ -63,31 +62,30 @@ class Design:
 
     @staticmethod
     def stacked(parts: "list[Design]") -> "Design":
-        columns = ([getattr(part, field.name) for part in parts] for field in fields(Design))
-        return Design(
-            *(
-                sparse.vstack(c, "csr") if sparse.issparse(c[0]) else np.concatenate(c)
-                for c in columns
-            )
-        )
+        def stack(name: str) -> Any:
+            own = [getattr(part, name) for part in parts]
+            return sparse.vstack(own, "csr") if sparse.issparse(own[0]) else np.concatenate(own)
+
+        return Design(*(stack(field.name) for field in fields(Design)))
+
+    def distinct_rows(self) -> np.ndarray:
+        """The first of each group of texts that read the same."""
+        return np.unique(self.groups, return_index=True)[1]
 
     def without_repeats(self) -> Self:
         """One row for each text and answer. Its weight grows with the logarithm of its repeats."""
         labels = np.split(self.labels.indices, self.labels.indptr[1:-1])
         numbers: dict[tuple[int, bytes], int] = {}
-        same = [
-            numbers.setdefault(key, len(numbers))
-            for key in zip(self.groups.tolist(), map(bytes, labels), strict=True)
-        ]
+        keys = zip(self.groups.tolist(), map(bytes, labels), strict=True)
+        same = [numbers.setdefault(key, len(numbers)) for key in keys]
         _, firsts, repeats = np.unique(same, return_index=True, return_counts=True)
-        weights = (
-            np.bincount(same, self.row_weights) / repeats * (1 + np.log(repeats / repeats.min()))
-        )
+        mean_weights = np.bincount(same, self.row_weights) / repeats
+        weights = mean_weights * (1 + np.log(repeats / repeats.min()))
         return replace(self.take(firsts), row_weights=weights.astype("float32"))
 
     def text_counts(self) -> sparse.csr_array:
         """[ids, labels + 1]: the labels of the distinct texts that have each n-gram."""
-        distinct = np.unique(self.groups, return_index=True)[1]
+        distinct = self.distinct_rows()
         return sparse.csr_array(self.ngrams[distinct].astype(bool).T @ self.labels[distinct])
 
     def rescaled(self, scales: np.ndarray, length_share: float) -> Self:
@@ -101,12 +99,12 @@ class Design:
         ngrams.data *= scales[ngrams.indices]
         growth = np.sqrt((before + length_share) / (ngrams.power(2).sum(axis=1) + length_share))
         ngrams.data *= np.repeat(growth, np.diff(ngrams.indptr))
-        return replace(
-            self, ngrams=ngrams, meaning=self.meaning * growth[:, None].astype("float32")
-        )
+        meaning = self.meaning * growth[:, None].astype("float32")
+        return replace(self, ngrams=ngrams, meaning=meaning)
 
 
 def _columns(features: NGramFeatures, points: tf.RaggedTensor) -> tuple[Any, ...]:
+    """For some texts: `ngrams`, `meaning`, `trust`, and the code points as they were read."""
     graph, text = features.graph, features.read(points)
     found, count = graph.find(text), tf.size(text.disguise)
     ids, weights, rows = (column.numpy() for column in graph.entries(found))

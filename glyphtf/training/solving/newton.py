@@ -36,6 +36,7 @@ def newton_steps(
         downhill = operator.transposed(active_costs * (signs - scores)) - weights
         step, score_step = _conjugate_gradients(operator, active_costs, downhill)
 
+        # How far to go, by Newton's method again: texts cross the margin along the way.
         length = np.ones(weights.shape[1], "float32")
         for _ in range(_LINE_SEARCH_STEPS):
             reached = scores + length * score_step

@@ -48,13 +48,14 @@ class Problem:
     ) -> LinearWeights:
         """The starting weights plus a change, whose `rows` are those of `columns`."""
         start, head = self.start, head / np.float32(self.spread)
+        # This matrix moves each row to its id, and turns margins into logits.
         count = len(self.columns)
         cells = np.full(count, MARGIN, "float32"), (self.columns, np.arange(count))
         to_ids = sparse.csr_array(cells, (start.table.shape[0], count))
         return LinearWeights(
-            start.table + to_ids @ rows,
-            start.bias + MARGIN * (bias - self.centre @ head),
-            start.head + MARGIN * head,
+            table=start.table + to_ids @ rows,
+            bias=start.bias + MARGIN * (bias - self.centre @ head),
+            head=start.head + MARGIN * head,
         )
 
 

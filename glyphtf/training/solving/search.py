@@ -18,25 +18,27 @@ from glyphtf.training.solving.full_table import FullTable
 from glyphtf.training.solving.problem import Problem, Strengths, logits
 from glyphtf.training.solving.sparse_table import SparseTable
 
-FIRST_STEPS, _LATER_STEPS = 4, 2
+FIRST_STEPS, _LATER_STEPS = 4, 2  # Newton steps: from nothing, and from the candidate before
 # The usual best on validation data comes first. Each of the others is near the one before it.
 CANDIDATES = (
-    Strengths(1.2, 0.3),
-    Strengths(2.0, 0.1),
-    Strengths(0.5, 0.15),
-    Strengths(0.4, 0.6),
-    Strengths(1.5, 0.8),
-    Strengths(5.0, 0.3),
-    Strengths(5.0, 0.04),
+    Strengths(cost=1.2, meaning=0.3),
+    Strengths(cost=2.0, meaning=0.1),
+    Strengths(cost=0.5, meaning=0.15),
+    Strengths(cost=0.4, meaning=0.6),
+    Strengths(cost=1.5, meaning=0.8),
+    Strengths(cost=5.0, meaning=0.3),
+    Strengths(cost=5.0, meaning=0.04),
 )
 # Another candidate must raise the held-out log-likelihood by this much, or it may be chance.
 _CLEAR_GAIN = 1.5
 
+# These bound the memory of a `FullTable`. Past the second, the rarest n-grams get no weights.
 _MOST_FULL_LABELS, _MOST_FULL_WEIGHTS = 256, 30_000_000
 _FOLDS, _FOLDS_OF_A_LARGE_CORPUS, _LARGE_CORPUS = 5, 10, 10_000
 _ENOUGH_HELD_OUT, _MOST_HELD_OUT_SCORES = 3000, 10_000_000
 # Multiplications in one product, summed over the fits of a search. This is about ten seconds.
 _BUDGET = 400_000_000
+_WORK_FOR_A_TEXT = 10  # besides its n-grams, counted as so many more
 
 
 class Fold(NamedTuple):
@@ -66,30 +68,29 @@ class Solver:
         if labels > _MOST_FULL_LABELS:
             return SparseTable(design, self.start, columns)
         commonest = np.argsort(-text_counts[columns - 1], kind="stable")
-        return FullTable(
-            design, self.start, np.sort(columns[commonest[: _MOST_FULL_WEIGHTS // labels]])
-        )
+        columns = np.sort(columns[commonest[: _MOST_FULL_WEIGHTS // labels]])
+        return FullTable(design, self.start, columns)
 
     def folds(self, design: Design, always_trained: Design | None, seed: int) -> Iterator[Fold]:
         """As many as it takes to hold out a few thousand texts, and as there is time for."""
         count = _FOLDS if len(design) < _LARGE_CORPUS else _FOLDS_OF_A_LARGE_CORPUS
         numbers, held = _fold_numbers(design, count, seed), 0
         affordable = max(1, _BUDGET // (self._work(design) * len(CANDIDATES)))
+        most_rows = _MOST_HELD_OUT_SCORES // len(self.start.bias)
         for number in np.unique(numbers[numbers >= 0])[:affordable]:
             rows = np.flatnonzero(numbers == number)
-            rows = np.random.default_rng(seed).permutation(rows)[
-                : _MOST_HELD_OUT_SCORES // len(self.start.bias)
-            ]
+            rows = np.random.default_rng(seed).permutation(rows)[:most_rows]
             training = design.take(np.flatnonzero(~np.isin(design.groups, design.groups[rows])))
             training = training.joined(always_trained) if always_trained else training
             yield self._without_hindsight(training, design.take(rows))
-            if (held := held + len(rows)) >= _ENOUGH_HELD_OUT:
+            held += len(rows)
+            if held >= _ENOUGH_HELD_OUT:
                 return
 
     def choose(self, folds: Sequence[Fold], may_search: bool = True) -> Choice:
         """The settings that predict the held-out texts best, and those predictions."""
-        count = max(1, _BUDGET // (self._work(folds[0].training) * len(folds))) if may_search else 1
-        candidates = CANDIDATES[:count]
+        affordable = max(1, _BUDGET // (self._work(folds[0].training) * len(folds)))
+        candidates = CANDIDATES[: affordable if may_search else 1]
         predicted: list[list[np.ndarray]] = [[] for _ in candidates]
         for fold in folds:
             problem = self.problem(fold.training)
@@ -106,31 +107,23 @@ class Solver:
         return Choice(candidates[best], held_out, joined[best])
 
     def _work(self, design: Design) -> int:
+        """About how many multiplications one product with the weights takes."""
         labels = len(self.start.bias)
-        return (design.ngrams.nnz + 10 * len(design)) * min(
-            labels if labels > 2 else 1, _MOST_FULL_LABELS
-        )
+        columns = min(labels, _MOST_FULL_LABELS) if labels > 2 else 1  # two mirror each other
+        return (design.ngrams.nnz + _WORK_FOR_A_TEXT * len(design)) * columns
 
     def _without_hindsight(self, training: Design, held_out: Design) -> Fold:
         """Weigh the n-grams as if the model had been built from the training texts alone."""
         counts = training.text_counts()[1:]
-        labels = training.labels[np.unique(training.groups, return_index=True)[1]]
-        vocabulary = self.vocabulary
-        is_kept = counting.may_be_kept(
-            vocabulary.views, vocabulary.keys, np.round(counts.sum(axis=1))
-        )
-        scales = (
-            counting.importance(counts, labels)
-            * counting.emphasis(vocabulary.views, self.views)
-            * is_kept
-            / np.maximum(vocabulary.importance, 1e-9)
-        )
+        labels = training.labels[training.distinct_rows()]
+        views, keys = self.vocabulary.views, self.vocabulary.keys
+        is_kept = counting.may_be_kept(views, keys, np.round(counts.sum(axis=1)))
+        importance = counting.importance(counts, labels) * counting.emphasis(views, self.views)
+        scales = importance * is_kept / np.maximum(self.vocabulary.importance, 1e-9)
         # What a model had learned before it was fine-tuned owes nothing to these texts.
         scales = np.where(self.start.has_weights(), 1, np.pad(scales, (1, 0))).astype("float32")
         length_share = LENGTH_SHARE / (1 + LENGTH_SHARE)
-        return Fold(
-            training.rescaled(scales, length_share), held_out.rescaled(scales, length_share)
-        )
+        return Fold(*(design.rescaled(scales, length_share) for design in (training, held_out)))
 
     def _log_likelihood(self, scores: np.ndarray, held_out: Design) -> float:
         """At the best temperature. Unlike accuracy it is smooth, and it heeds rare labels."""

@@ -54,28 +54,29 @@ class Solution:
         seed: int,
         recalibrates: bool,
     ):
-        assert isinstance(model.features, NGramFeatures)
-        self._model, self._features = model, model.features
-        start = LinearWeights.read(model.features, model.network)
+        features = model.features
+        assert isinstance(features, NGramFeatures)
+        self._model, self._features = model, features
         self._solver = solver = Solver(
-            model.features.tables.vocabulary,
-            model.features.settings.views,
-            start,
-            model.multi_label,
+            vocabulary=features.tables.vocabulary,
+            views=features.settings.views,
+            start=LinearWeights.read(features, model.network),
+            is_multi_label=model.multi_label,
         )
-        design, extra = self._design(training), self._design(made_up) if made_up else None
+        design = self._design(training)
+        extra = self._design(made_up) if made_up else None
         everything = design.joined(extra) if extra else design
-        self._folds = (
-            [Fold(everything, self._design(valid))]
-            if valid
-            else list(solver.folds(design, extra, seed))
-        )
-        choice = solver.choose(self._folds, recalibrates) if self._folds else None
+        if valid:
+            self._folds = [Fold(training=everything, held_out=self._design(valid))]
+        else:
+            self._folds = list(solver.folds(design, always_trained=extra, seed=seed))
+        # There is no fold if each label has only one text.
+        choice = solver.choose(self._folds, may_search=recalibrates) if self._folds else None
         self.strengths: Strengths = choice.strengths if choice else CANDIDATES[0]
 
         problem = solver.problem(everything)
         problem.improve(self.strengths, _FINAL_STEPS)
-        self.features, self.network = parts_with(problem.weights(), model.features, model.network)
+        self.features, self.network = parts_with(problem.weights(), features, model.network)
         if choice:
             fusion, targets = self.network.get_layer(FUSION), self._targets(choice.held_out)
             inputs = choice.logits[:, None], choice.held_out.trust
@@ -85,22 +86,20 @@ class Solution:
 
     def curves(self) -> Iterator[tuple[HeldOut, HeldOut]]:
         """After each step of one fold's fit, its answers to its training and its held-out texts."""
-        for fold in self._folds[:1]:
-            problem = self._solver.problem(fold.training)
-            shown = fold.training.take(
-                np.arange(len(fold.training))[:: len(fold.training) // len(fold.held_out) + 1]
-            )
-            for _ in range(_FINAL_STEPS):
-                problem.improve(self.strengths, 1)
-                yield (
-                    self._answers(shown, problem.weights()),
-                    self._answers(fold.held_out, problem.weights()),
-                )
+        if not self._folds:
+            return
+        training, held_out = self._folds[0]
+        problem = self._solver.problem(training)
+        # About as many training texts are scored as there are held-out ones.
+        shown = training.take(np.arange(0, len(training), len(training) // len(held_out) + 1))
+        for _ in range(_FINAL_STEPS):
+            problem.improve(self.strengths, steps=1)
+            weights = problem.weights()
+            yield self._answers(shown, weights), self._answers(held_out, weights)
 
     def _answers(self, design: Design, weights: LinearWeights) -> HeldOut:
-        probabilities = self.network.get_layer(FUSION).call(
-            logits(design, weights)[:, None], design.trust
-        )
+        fusion = self.network.get_layer(FUSION)
+        probabilities = fusion.call(logits(design, weights)[:, None], design.trust)
         return HeldOut(np.asarray(probabilities), self._targets(design))
 
     def _design(self, rows: Rows) -> Design:

@@ -5,14 +5,13 @@ its closest rivals are listed, and time and memory follow the texts, not texts t
 meaning bears on every label, so its head is fitted apart, by least squares.
 """
 
-from typing import Any
-
 import numpy as np
 from scipy import sparse
 
 from glyphtf.architectures.linear_weights import LinearWeights, strongest
 from glyphtf.cells import largest_of_each_row
 from glyphtf.training.hinge import MARGIN
+from glyphtf.training.solving.design import Design
 from glyphtf.training.solving.newton import newton_steps
 from glyphtf.training.solving.problem import Problem, Strengths
 
@@ -25,10 +24,10 @@ _RIDGE, _HEAD_GAIN = 10.0, 5.0  # chosen by accuracy on validation data with 119
 class SparseTable(Problem):
     """Its weights are one column, with an entry for each cell of `_support`."""
 
-    def __init__(self, *arguments: Any):
-        super().__init__(*arguments)
+    def __init__(self, design: Design, start: LinearWeights, columns: np.ndarray):
+        super().__init__(design, start, columns)
         has_label = self.design.has_label.astype("float32")
-        self._listed = self.design.has_label
+        self._listed = self.design.has_label  # [texts, labels]: the shortlists
         # The labels whose centroids have most of each n-gram, which also make the first guess.
         sizes = np.maximum(has_label.sum(axis=0), 1)
         self._support = strongest(sparse.csr_array((self.ngrams.T @ has_label).multiply(1 / sizes)))
@@ -41,7 +40,7 @@ class SparseTable(Problem):
 
     def improve(self, strengths: Strengths, steps: int) -> None:
         self._head_gain = _HEAD_GAIN * strengths.meaning
-        for _ in range(-(-steps // _STEPS_BETWEEN_SEARCHES)):
+        for _ in range(0, steps, _STEPS_BETWEEN_SEARCHES):
             self._list_rivals()
             rows, labels = self._listed.nonzero()
             signs = np.where(self.design.has_label[rows, labels], 1, -1).astype("float32")
@@ -51,9 +50,8 @@ class SparseTable(Problem):
             self._weights = newton_steps(self, *problem, self._weights, _STEPS_BETWEEN_SEARCHES)
 
     def weights(self) -> LinearWeights:
-        return self._changed(
-            self._table(), self._head_gain * self._unit_head, np.zeros_like(self.start.bias)
-        )
+        head = self._head_gain * self._unit_head
+        return self._changed(self._table(), head, bias=np.zeros_like(self.start.bias))
 
     def scores(self, weights: np.ndarray) -> np.ndarray:
         return self._entries @ weights
@@ -63,28 +61,23 @@ class SparseTable(Problem):
 
     def _table(self) -> sparse.csr_array:
         support = self._support
-        return sparse.csr_array(
-            (self._weights[:, 0], support.indices, support.indptr), support.shape
-        )
+        cells = self._weights[:, 0], support.indices, support.indptr
+        return sparse.csr_array(cells, support.shape)
 
     def _parts(self) -> list[slice]:
-        return [
-            slice(start, start + _ROWS_AT_ONCE)
-            for start in range(0, len(self.design), _ROWS_AT_ONCE)
-        ]
+        starts = range(0, len(self.design), _ROWS_AT_ONCE)
+        return [slice(start, start + _ROWS_AT_ONCE) for start in starts]
 
     def _list_rivals(self) -> None:
         """Add each text's highest-scoring labels to its list."""
         table = self._table() if self._weights.any() else self._support
         rivals = []
         for rows in self._parts():
-            scores = (
-                self.ngrams[rows] @ table + self.design.ngrams[rows] @ self.start.table / MARGIN
-            )
+            from_start = self.design.ngrams[rows] @ self.start.table / MARGIN
+            scores = self.ngrams[rows] @ table + from_start
             unlisted = sparse.csr_array(scores - scores.multiply(self._listed[rows]))
-            rivals.append(
-                largest_of_each_row(unlisted.multiply(unlisted > 0), _NEW_RIVALS).astype(bool)
-            )
+            closest = largest_of_each_row(unlisted.multiply(unlisted > 0), _NEW_RIVALS)
+            rivals.append(closest.astype(bool))
         self._listed = sparse.csr_array(self._listed + sparse.vstack(rivals))
         self._listed.sort_indices()
         self._entries = sparse.vstack(list(map(self._listed_entries, self._parts())), "csr")
