@@ -70,7 +70,8 @@ def measure(folder: Path, scratch: Path, cores: int, seconds: float) -> Rates:
     """Call it in a new process, as a library sizes its thread pool once."""
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
     data = load_data_set(folder)
-    train, tiny = data["train"], Corpus(*(column[:1] for column in data.columns("train")))
+    train = data["train"]
+    tiny = Corpus(train.texts[:1], train.labels[:1])
     contenders: dict[str, Predict] = {
         "SVM": SVM(train, tiny, [1.0]).predict,
         "fastText": FastText(train, tiny, [(5, 1.0)]).predict,
@@ -118,7 +119,7 @@ def commands(scratch: Path, texts: Sequence[str]) -> str:
         "`--help`": [*program, "--help"],
         "`similar`": [*program, "similar", "迫"],
     }
-    jobs = {
+    jobs: dict[str, list[Any]] = {
         "`predict MODEL.onnx`": [*program, "predict", scratch / "hybrid.onnx"],
         "`predict MODEL.keras`": [*program, "predict", scratch / "hybrid.keras"],
         "`restore`": [*program, "restore"],
