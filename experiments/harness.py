@@ -129,9 +129,17 @@ def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> s
 
 
 def write_block(page: Path, name: str, text: str) -> None:
-    """Replace what stands between `<!-- name -->` and `<!-- /name -->` in a page."""
+    """Replace what stands between `<!-- name -->` and `<!-- /name -->` in a page.
+
+    A new block goes after the last one whose name begins with the same word.
+    """
+    content = page.read_text("utf-8")
+    relatives = list(re.finditer(f"<!-- /{name.split()[0]} .+? -->", content))
+    if relatives and f"<!-- {name} -->" not in content:
+        end = relatives[-1].end()
+        content = f"{content[:end]}\n\n<!-- {name} --><!-- /{name} -->{content[end:]}"
     pattern = re.compile(f"(<!-- {name} -->).*?(<!-- /{name} -->)", re.DOTALL)
-    content, found = pattern.subn(lambda m: f"{m[1]}\n{text}\n{m[2]}", page.read_text("utf-8"))
+    content, found = pattern.subn(lambda m: f"{m[1]}\n{text}\n{m[2]}", content)
     if not found:
         raise InputError(f"{page} has no <!-- {name} --> block.")
     with replacing(page) as temporary:

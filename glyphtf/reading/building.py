@@ -6,10 +6,18 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from glyphtf.reading import gate_tables, language_model, step_tables
+from glyphtf.reading import gate_tables, language_model, latin_words, step_tables
 from glyphtf.reading.alphabet import Alphabet
 from glyphtf.reading.kinds import all_disguises
-from glyphtf.reading.kinds.base import Context, Fillers, Joins, Masks, Romanised, Swaps
+from glyphtf.reading.kinds.base import (
+    Context,
+    Fillers,
+    ForeignLetters,
+    Joins,
+    Masks,
+    Romanised,
+    Swaps,
+)
 from glyphtf.reading.language_model import Counts, LanguageModel
 from glyphtf.reading.tables import Settings, Tables
 
@@ -49,6 +57,7 @@ def build_tables(
         "weights": alphabet.weights,
         "filler_odds": filler_odds,
         "mask_odds": mask_odds,
+        "foreign_letters": latin_words.letter_table(_merged(ForeignLetters, disguises)),
         **gate_tables.for_gate(alphabet, languages, swap_chances, other_odds, romanised),
         **step_tables.for_masks(alphabet),
         **step_tables.for_joins(alphabet, joins),

@@ -42,7 +42,7 @@ def for_gate(
     typed, meant = swaps.row, swaps.col
     odds = swaps.data * alphabet.shares[meant] / alphabet.weights[typed] / _UNLISTED_LIFT
     keeps_sound = (classes[typed] == classes[meant]) & (classes[typed] > 0)
-    sound_suspicion = np.bincount(typed, odds * keeps_sound, len(alphabet))
+    sound_suspicion = np.bincount(typed, odds * keeps_sound, len(alphabet)).astype(float)
     sound_suspicion[latin] = 1 if len(romanised.syllables) else 0
     return {
         "suspicion": np.bincount(typed, odds * ~keeps_sound, len(alphabet)) + other_odds,

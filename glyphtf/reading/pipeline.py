@@ -10,7 +10,7 @@ import tensorflow as tf
 from glyphtf.graph import vectors
 from glyphtf.graph.branches import when
 from glyphtf.graph.tables import constant
-from glyphtf.reading import scripts
+from glyphtf.reading import latin_words, scripts
 from glyphtf.reading.reader import AS_TYPED, Reader, Reading
 from glyphtf.reading.scripts import MARK
 from glyphtf.reading.substitutions import Phrases, Substituter
@@ -44,8 +44,8 @@ class Trace(NamedTuple):
     """The code points that the reader is given."""
     splits: tf.Tensor
     """Where in `substituted` each kept position's characters begin."""
-    is_replaced: tf.Tensor
-    """Whether each kept position is part of a phrase that the user substitutes."""
+    replaced: tf.Tensor
+    """The kept positions that hold a foreign letter, or part of a phrase that the user gave."""
     reading: Reading
 
 
@@ -93,11 +93,10 @@ class Pipeline:
         )
         if not (self.tables or self.phrases):
             return as_typed
+        replaced = trace.replaced
         if self.phrases:
             # Each replaced character counts as a change, at the last one that stands in its place.
-            [replaced] = vectors.select(trace.is_replaced, trace.splits[1:] - 1)
-        else:
-            replaced = reading.at[:0]
+            replaced = tf.gather(trace.splits, replaced + 1) - 1
         has_changes = tf.size(replaced) + tf.size(reading.at) > 0
         return ReadTexts(*when(has_changes, _as_read, [*as_typed, replaced, *reading], [*as_typed]))
 
@@ -118,16 +117,31 @@ class Pipeline:
             allowed = tf.cast(tf.gather(self._padding, points), tf.int32)
             kept = vectors.positions_of(allowed > repeats)
             points = tf.gather(points, kept)
-        if self.phrases:
-            points, splits, is_replaced = self._substituter(points)
-        else:
-            splits, is_replaced = tf.range(tf.size(points) + 1), points < 0
+        points, splits, replaced = self._replace(points, kept)
         reading = self._reader(points) if self.tables else Reading.nothing()
-        return Trace(kept, points, splits, is_replaced, reading)
+        return Trace(kept, points, splits, replaced, reading)
+
+    def _replace(self, points: tf.Tensor, kept: tf.Tensor) -> tuple[tf.Tensor, ...]:
+        """Make the changes that need no guess. Returns three of the columns of a `Trace`."""
+        foreign = letters = tf.zeros([0], tf.int32)
+        if self.tables:
+            foreign, letters = latin_words.read(self._foreign_letters, points, kept)
+        if not self.phrases:
+            points = vectors.replaced(points, foreign, letters) if self.tables else points
+            return points, tf.range(tf.size(points) + 1), foreign
+        points, splits, is_in_phrase = self._substituter(points)
+        foreign, letters = vectors.select(~tf.gather(is_in_phrase, foreign), foreign, letters)
+        points = vectors.replaced(points, tf.gather(splits, foreign), letters)
+        return points, splits, tf.concat([vectors.positions_of(is_in_phrase), foreign], 0)
 
     @cached_property
     def _padding(self) -> tf.Tensor:
         return constant(self.padding)
+
+    @cached_property
+    def _foreign_letters(self) -> tf.Tensor:
+        assert self.tables
+        return constant(self.tables.foreign_letters)
 
     @cached_property
     def _substituter(self) -> Substituter:

@@ -83,7 +83,7 @@ def _edits(
     kept: np.ndarray,
     substituted: np.ndarray,
     splits: np.ndarray,
-    is_replaced: np.ndarray,
+    replaced: np.ndarray,
     at: np.ndarray,
     meant: np.ndarray,
     probabilities: np.ndarray,
@@ -92,7 +92,7 @@ def _edits(
     at, meant, probabilities = (column[meant != AS_TYPED] for column in (at, meant, probabilities))
     read, sure = substituted.copy(), np.ones(len(substituted))
     read[at], sure[at] = meant, probabilities
-    changed = np.union1d(np.flatnonzero(is_replaced), np.searchsorted(splits, at, side="right") - 1)
+    changed = np.union1d(replaced, np.searchsorted(splits, at, side="right") - 1)
     marks_before = np.searchsorted(np.flatnonzero(substituted == MARK), splits[changed])
     bounds = list(zip(splits[changed].tolist(), splits[changed + 1].tolist(), strict=True))
     characters, sures = _as_string(read), sure.tolist()

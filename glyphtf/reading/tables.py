@@ -66,6 +66,8 @@ class Tables(NamedTuple):
     """By code point."""
     characters: np.ndarray
     """Each symbol's code point."""
+    foreign_letters: np.ndarray
+    """By code point, as `latin_words.letter_table` lays it out."""
     pair_slots: np.ndarray
     """The language model's boosts, as `pair_table.pack` lays them out."""
 

@@ -159,9 +159,13 @@ def test_other_languages_and_addresses_are_left_alone():
     assert glyphtf.restore(texts) == texts
 
 
-@pytest.mark.xfail(reason="A letter beside a confusable is taken for an initial or for pinyin.")
-def test_confusables_in_a_row_are_read():
-    assert glyphtf.restore([f"{MATCH} frее dоwnlоаd"]) == [f"{MATCH} free download"]
+@with_and_without_a_model
+def test_foreign_letters_are_read_in_latin_words_alone(reader_of):
+    restore = reader_of("zh").restore
+    typed = [f"{MATCH} frее dоwnlоаd", "Москва раураl", "vιαgrа"]
+    assert restore(typed) == [f"{MATCH} free download", "Москва paypal", "viagra"]
+    science = ["α粒子和β射线", "浓度 5 μmol", "TNFα"]
+    assert restore(science) == science
 
 
 @with_and_without_a_model

@@ -74,7 +74,16 @@ class Masks(NamedTuple):
     chances: np.ndarray
 
 
-Disguise = Swaps | Joins | Romanised | Fillers | Masks
+class ForeignLetters(NamedTuple):
+    """A letter of another alphabet, typed for a Latin one."""
+
+    typed: np.ndarray
+    meant: np.ndarray
+    inside_only: np.ndarray
+    """Whether it is a disguise only between two other letters."""
+
+
+Disguise = Swaps | Joins | Romanised | Fillers | Masks | ForeignLetters
 
 
 def points_of(characters: str) -> np.ndarray:

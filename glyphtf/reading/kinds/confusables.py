@@ -5,13 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 
 from glyphtf.reading import shipped
-from glyphtf.reading.kinds.base import Context, Disguise, Swaps
+from glyphtf.reading.kinds.base import Context, Disguise, ForeignLetters
 
 LANGUAGES = None
 
-_CHANCE = 0.4
+_SYMBOLS = "αβγεζηκμνρστχ"  # these mean themselves at a word's edge: μmol, TNFα
 
 
 def disguises(context: Context) -> Iterator[Disguise]:
-    typed, meant = shipped.table("latin_confusables").T
-    yield Swaps(typed, meant, np.full(len(typed), _CHANCE))
+    pairs = shipped.table("latin_confusables")
+    # One that looks like two Latin letters is read as the commoner.
+    commonest_first = pairs[np.argsort(-context.shares[pairs[:, 1]], kind="stable")]
+    typed, meant = commonest_first[np.unique(commonest_first[:, 0], return_index=True)[1]].T
+    yield ForeignLetters(typed, meant, inside_only=np.isin(typed, list(map(ord, _SYMBOLS))))
