@@ -18,7 +18,7 @@ class Entries(NamedTuple):
 def repeats(keys: tf.Tensor, rows: tf.Tensor) -> tf.Tensor:
     """How often each position's key occurs in its own text."""
     _, groups, counts = tf.unique_with_counts(_within_texts(keys, rows))
-    return tf.gather(tf.cast(counts, tf.float32), groups)
+    return vectors.take(tf.cast(counts, tf.float32), groups)
 
 
 def merged(entries: Entries) -> Entries:
@@ -33,8 +33,8 @@ def merged(entries: Entries) -> Entries:
 def summed(entries: Entries, codes: tf.Tensor, scales: tf.Tensor, count: tf.Tensor) -> tf.Tensor:
     """For each of `count` texts, the weighted sum of its entries' rows of a quantised table."""
     ids, weights, rows = merged(entries)
-    rows_of_table = tf.cast(tf.gather(codes, ids), tf.float32)
-    weighted = rows_of_table * tf.expand_dims(weights * tf.gather(scales, ids), 1)
+    rows_of_table = tf.cast(vectors.take(codes, ids), tf.float32)
+    weighted = rows_of_table * tf.expand_dims(weights * vectors.take(scales, ids), 1)
     return tf.math.unsorted_segment_sum(weighted, rows, count)
 
 
@@ -47,12 +47,14 @@ def by_label(entries: Entries, starts: tf.Tensor, labels: tf.Tensor, label_count
         starts: By id, where its labels begin in `labels`; then the end.
     """
     ids, weights, rows = merged(entries)
-    places, splits = vectors.ranges(tf.gather(starts, ids), tf.gather(starts, ids + 1))
+    places, splits = vectors.ranges(vectors.take(starts, ids), vectors.take(starts, ids + 1))
     # The entry that each place came from is the number of ranges that have ended by then.
     endings = vectors.counts_of(splits[1:], tf.size(places) + 1)
     sources = tf.cumsum(tf.cast(endings, tf.int32))[:-1]
-    slots = tf.gather(rows * label_count, sources) + tf.cast(tf.gather(labels, places), tf.int32)
-    return Entries(places, tf.gather(weights, sources), slots)
+    slots = vectors.take(rows * label_count, sources) + tf.cast(
+        vectors.take(labels, places), tf.int32
+    )
+    return Entries(places, vectors.take(weights, sources), slots)
 
 
 def _within_texts(keys: tf.Tensor, rows: tf.Tensor) -> tf.Tensor:

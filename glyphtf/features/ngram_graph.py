@@ -31,7 +31,7 @@ class Found(NamedTuple):
     def entries(self, scales: tf.Tensor | None = None) -> Entries:
         """All the views as one list, each weight multiplied by its id's scale."""
         ids, weights = tf.concat(self.ids, 0), tf.concat(self.weights, 0)
-        weights = weights if scales is None else weights * tf.gather(scales, ids)
+        weights = weights if scales is None else weights * vectors.take(scales, ids)
         return Entries(ids, weights, tf.concat([self.rows] * len(self.ids), 0))
 
 
@@ -112,9 +112,11 @@ class NGramGraph:
             # A character that is in doubt still has its sound, and its kind.
             certainty = text.certainty if table == views.FORMS else 1.0
             weights.append(damping.share * certainty)
-            squares.append(tf.gather(self._squares, own) * damping.square * (certainty * certainty))
+            squares.append(
+                vectors.take(self._squares, own) * damping.square * (certainty * certainty)
+            )
         squared_norms = vectors.spread(reduce(tf.add, squares), rows, count)
-        scale = tf.gather(tf.math.rsqrt(squared_norms + 1e-12), rows)
+        scale = vectors.take(tf.math.rsqrt(squared_norms + 1e-12), rows)
         return Found(ids, [own * scale for own in weights], rows)
 
     def entries(self, found: Found) -> Entries:
@@ -124,7 +126,7 @@ class NGramGraph:
     def meaning(self, found: Found, count: tf.Tensor) -> tf.Tensor:
         """The sum of the vectors of each text's known words, [texts, dimensions]."""
         word_rows, codes, scales = self._words
-        ids = [tf.gather(word_rows, own) for own in found.ids[:_CHARACTER_VIEWS]]
+        ids = [vectors.take(word_rows, own) for own in found.ids[:_CHARACTER_VIEWS]]
         words = Found(ids, found.weights[:_CHARACTER_VIEWS], found.rows)
         return entries.summed(words.entries(), codes, scales, count)
 
@@ -133,7 +135,7 @@ class NGramGraph:
         assert self._settings.familiar_enough
         least, for_each_character, most = self._settings.familiar_enough
         runs = found.ids[: 1 if self._settings.longest_only else _CHARACTER_VIEWS]
-        familiar = [tf.cast(tf.gather(self._familiarity, ids), tf.float32) for ids in runs]
+        familiar = [tf.cast(vectors.take(self._familiarity, ids), tf.float32) for ids in runs]
         totals = vectors.spread(reduce(tf.add, familiar), found.rows, count)
         lengths = tf.maximum(vectors.counts_of(found.rows, count) - 1, 1)
         needed = tf.minimum(tf.minimum(least + for_each_character * lengths, most), lengths)
@@ -144,14 +146,14 @@ class NGramGraph:
     ) -> list[tf.Tensor]:
         """Each view's own repeats. In a short text only single characters have any."""
         lengths = vectors.counts_of(rows, count)
-        is_long = tf.gather(lengths > self._settings.exact_repeats_past, rows)
+        is_long = vectors.take(lengths > self._settings.exact_repeats_past, rows)
         repeats = [entries.repeats(own, rows) for own in ids]
         return [repeats[0], *(tf.where(is_long, own, 1.0) for own in repeats[1:])]
 
     def _opening(self, text: ReadTexts, starts: tf.Tensor) -> dict[str, tf.Tensor]:
         """Each text's first characters, after a 0 in place of its mark."""
-        offsets = tf.range(tf.size(text.rows)) - tf.gather(starts, text.rows)
-        forms = tf.where(offsets > 0, tf.gather(self._symbols[views.FORMS], text.points), 0)
+        offsets = tf.range(tf.size(text.rows)) - vectors.take(starts, text.rows)
+        forms = tf.where(offsets > 0, vectors.take(self._symbols[views.FORMS], text.points), 0)
         characters, rows = vectors.select(offsets <= self._settings.opening, forms, text.rows)
         return {"characters": characters, "character_rows": rows}
 
@@ -174,7 +176,7 @@ def _id_finder(
         return KeyTable(keys, ids, default=0).lookup
     by_key = np.zeros(key_limit, "int32")
     by_key[keys] = ids
-    return partial(tf.gather, constant(by_key))
+    return partial(vectors.take, constant(by_key))
 
 
 def _longer_if_known(shorter: tf.Tensor, longer: tf.Tensor) -> tf.Tensor:

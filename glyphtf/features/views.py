@@ -62,7 +62,9 @@ def keys(
     """
     ahead = max(view.length for view in views) - 1
     padded = tf.pad(points, [[0, ahead]], constant_values=MARK)
-    symbols = {name: tf.cast(tf.gather(table, padded), tf.int64) for name, table in tables.items()}
+    symbols = {
+        name: tf.cast(vectors.take(table, padded), tf.int64) for name, table in tables.items()
+    }
 
     @cache  # a longer n-gram's key goes on from a shorter one's
     def key(table: str, length: int, base: int) -> tf.Tensor:

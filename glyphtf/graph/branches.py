@@ -7,7 +7,7 @@ from typing import Any
 
 import tensorflow as tf
 
-_INLINED = ContextVar("inlined", default=False)
+FOR_ONNX = ContextVar("for_onnx", default=False)
 
 
 def when(needed: tf.Tensor, work: Callable[..., Any], arguments: Any, otherwise: Any) -> Any:
@@ -19,7 +19,7 @@ def out_of_line(function: Callable[..., Any]) -> Callable[..., Any]:
     """Keep a rare branch as one node: the executor visits even the nodes that it skips."""
 
     def call(*arguments: Any) -> Any:
-        if tf.executing_eagerly() or _INLINED.get():
+        if tf.executing_eagerly() or FOR_ONNX.get():
             return function(*arguments)
         options = {"autograph": False, "experimental_attributes": {"_noinline": True}}
         traced = tf.function(lambda *given: function(*given), **options)
@@ -30,10 +30,10 @@ def out_of_line(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 @contextmanager
-def inlined() -> Iterator[None]:
+def tracing_for_onnx() -> Iterator[None]:
     """Trace without function calls, which ONNX lacks. It skips a branch at no cost anyway."""
-    token = _INLINED.set(True)
+    token = FOR_ONNX.set(True)
     try:
         yield
     finally:
-        _INLINED.reset(token)
+        FOR_ONNX.reset(token)

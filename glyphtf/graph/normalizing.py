@@ -40,7 +40,7 @@ class _Tables(NamedTuple):
 def normalized(texts: tf.RaggedTensor) -> tf.RaggedTensor:
     """Raw code points to normal ones, `MAX_CHARACTERS` a text at most. NUL becomes a space."""
     points, splits = texts.flat_values, texts.row_splits
-    forms = tf.gather(_tables().forms, tf.clip_by_value(points, 0, TABLE_SIZE))
+    forms = vectors.take(_tables().forms, tf.clip_by_value(points, 0, TABLE_SIZE))
     arguments = [points, forms, splits]
     normal = vectors.ragged(*when(forms < 0, _with_entries, arguments, [forms, splits]))
     return vectors.truncated(normal, MAX_CHARACTERS)
@@ -60,23 +60,23 @@ def _with_entries(points: tf.Tensor, forms: tf.Tensor, splits: tf.Tensor) -> lis
     """The rarer case, in which some character grows, vanishes or may compose."""
     tables = _tables()
     at = vectors.positions_of(forms < 0)
-    entries, typed = -tf.gather(forms, at), tf.gather(points, at)
+    entries, typed = -vectors.take(forms, at), vectors.take(points, at)
     is_tag = (typed >= IGNORED_TAGS.start) & (typed < IGNORED_TAGS.stop)
     # A form is a range of this pool. A character that has none of its own is taken from the text.
     pool = tf.concat([tables.entry_forms, vectors.replaced(forms, at, typed)], 0)
     own_places = tf.range(len(tables.entry_forms), tf.size(pool))
     entry_starts = tf.where(
-        typed < TABLE_SIZE, tf.gather(tables.entry_starts, entries), at + len(tables.entry_forms)
+        typed < TABLE_SIZE, vectors.take(tables.entry_starts, entries), at + len(tables.entry_forms)
     )
-    entry_stops = entry_starts + tf.where(is_tag, 0, tf.gather(tables.entry_lengths, entries))
+    entry_stops = entry_starts + tf.where(is_tag, 0, vectors.take(tables.entry_lengths, entries))
     places, form_splits = vectors.ranges(
         vectors.replaced(own_places, at, entry_starts),
         vectors.replaced(own_places + 1, at, entry_stops),
     )
-    texts = vectors.ragged(places, tf.gather(form_splits, splits))
+    texts = vectors.ragged(places, vectors.take(form_splits, splits))
     texts = vectors.truncated(texts, MAX_CHARACTERS)
-    replaced = [tf.gather(pool, texts.flat_values), texts.row_splits]
-    return when(tf.gather(tables.entry_composes, entries), _composed, replaced, replaced)
+    replaced = [vectors.take(pool, texts.flat_values), texts.row_splits]
+    return when(vectors.take(tables.entry_composes, entries), _composed, replaced, replaced)
 
 
 def _composed(points: tf.Tensor, splits: tf.Tensor) -> list[tf.Tensor]:
@@ -85,10 +85,10 @@ def _composed(points: tf.Tensor, splits: tf.Tensor) -> list[tf.Tensor]:
     for _ in range(_LONGEST_COMPOSITION - 1):
         at = vectors.positions_of(_look_up(tables.seconds, points) > 0)
         begins_text = vectors.spread(tf.ones_like(splits), splits, tf.size(points) + 1)
-        first = _look_up(tables.firsts, tf.gather(points, tf.maximum(at - 1, 0)))
-        second = _look_up(tables.seconds, tf.gather(points, at))
-        joined = tf.gather(tables.compositions, first + second)
-        at, joined = vectors.select((joined > 0) & (tf.gather(begins_text, at) < 1), at, joined)
+        first = _look_up(tables.firsts, vectors.take(points, tf.maximum(at - 1, 0)))
+        second = _look_up(tables.seconds, vectors.take(points, at))
+        joined = vectors.take(tables.compositions, first + second)
+        at, joined = vectors.select((joined > 0) & (vectors.take(begins_text, at) < 1), at, joined)
         points = vectors.replaced(vectors.replaced(points, at - 1, joined), at, tf.zeros_like(at))
         points, splits = vectors.filtered(points > 0, points, splits)
     return [points, splits]
@@ -96,7 +96,7 @@ def _composed(points: tf.Tensor, splits: tf.Tensor) -> list[tf.Tensor]:
 
 def _look_up(table: tf.Tensor, points: tf.Tensor) -> tf.Tensor:
     """The last row serves every code point past the table."""
-    return tf.gather(table, tf.minimum(points, len(table) - 1))
+    return vectors.take(table, tf.minimum(points, len(table) - 1))
 
 
 @cache

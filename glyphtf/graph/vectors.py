@@ -7,11 +7,18 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from glyphtf.graph.branches import when
+from glyphtf.graph.branches import FOR_ONNX, when
 
 
 def ragged(values: tf.Tensor, splits: tf.Tensor) -> tf.RaggedTensor:
     return tf.RaggedTensor.from_row_splits(values, splits, validate=False)
+
+
+def take(table: tf.Tensor, at: tf.Tensor) -> tf.Tensor:
+    """`table[at]`. For single numbers TensorFlow's `gather_nd` takes half the time of `gather`."""
+    if table.shape.rank > 1 or FOR_ONNX.get():
+        return tf.gather(table, at)
+    return tf.gather_nd(table, tf.expand_dims(at, -1))
 
 
 def ranges(starts: tf.Tensor, limits: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
@@ -25,7 +32,7 @@ def truncated(texts: tf.RaggedTensor, length: int) -> tf.RaggedTensor:
 
     def cut(values: tf.Tensor, splits: tf.Tensor) -> list[tf.Tensor]:
         kept, kept_splits = ranges(splits[:-1], tf.minimum(splits[1:], splits[:-1] + length))
-        return [tf.gather(values, kept), kept_splits]
+        return [take(values, kept), kept_splits]
 
     whole = [texts.flat_values, texts.row_splits]
     return ragged(*when(tf.size(texts.flat_values) > length, cut, whole, whole))
@@ -39,13 +46,13 @@ def positions_of(chosen: tf.Tensor) -> tf.Tensor:
 def select(chosen: tf.Tensor, *vectors: tf.Tensor) -> list[tf.Tensor]:
     """`tf.boolean_mask` for several vectors, in fewer operations."""
     at = tf.reshape(tf.where(chosen), [-1])
-    return [tf.gather(vector, at) for vector in vectors]
+    return [take(vector, at) for vector in vectors]
 
 
 def filtered(chosen: tf.Tensor, values: tf.Tensor, splits: tf.Tensor) -> list[tf.Tensor]:
     """The chosen values of some rows, and where each row then begins."""
     chosen_before = tf.pad(running_count(chosen), [[1, 0]])
-    return [*select(chosen, values), tf.gather(chosen_before, splits)]
+    return [*select(chosen, values), take(chosen_before, splits)]
 
 
 def spread(values: tf.Tensor, at: tf.Tensor, size: tf.Tensor) -> tf.Tensor:

@@ -37,15 +37,15 @@ def read(table: tf.Tensor, points: tf.Tensor, places: tf.Tensor) -> list[tf.Tens
     """
 
     def in_words(points: tf.Tensor, places: tf.Tensor) -> list[tf.Tensor]:
-        roles, meant = tf.unstack(tf.gather(table, tf.minimum(points, _LIMIT)), axis=1)
+        roles, meant = tf.unstack(vectors.take(table, tf.minimum(points, _LIMIT)), axis=1)
         at = vectors.positions_of(roles > _NO_LETTER)
-        roles, meant, places = (tf.gather(column, at) for column in (roles, meant, places))
+        roles, meant, places = (vectors.take(column, at) for column in (roles, meant, places))
         begins_word = tf.not_equal(places, vectors.previous(places + 1))
         words = vectors.running_count(begins_word) - 1
 
         def word_has(role: int) -> tf.Tensor:
             counts = vectors.spread(tf.cast(tf.equal(roles, role), tf.float32), words, tf.size(at))
-            return tf.gather(counts, words) > 0
+            return vectors.take(counts, words) > 0
 
         is_inside = ~begins_word & ~vectors.following(begins_word, True)
         is_foreign = tf.equal(roles, _FOREIGN) | (tf.equal(roles, _FOREIGN_IF_INSIDE) & is_inside)

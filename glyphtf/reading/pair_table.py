@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
+from glyphtf.graph import vectors
 from glyphtf.graph.tables import constant
 
 _SLOTS_FOR_A_PAIR = 4  # more lose fewer pairs, and take more memory
@@ -44,7 +45,7 @@ class PairTable:
 
     def __call__(self, first: tf.Tensor, second: tf.Tensor) -> tf.Tensor:
         """The pairs' values, and 1 for a pair that is not listed. The arguments broadcast."""
-        slots = tf.gather(self._slots, _offsets(first, self._stride) + second)
+        slots = vectors.take(self._slots, _offsets(first, self._stride) + second)
         # Only the row's own slots lose their owner's bits entirely.
         codes = tf.bitwise.bitwise_xor(tf.cast(slots, tf.int32), _owners(first))
         codes = tf.cast(tf.where(codes < _CODES, codes, _CODE_OF_ONE), tf.float32)

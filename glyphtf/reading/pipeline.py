@@ -96,14 +96,14 @@ class Pipeline:
         replaced = trace.replaced
         if self.phrases:
             # Each replaced character counts as a change, at the last one that stands in its place.
-            replaced = tf.gather(trace.splits, replaced + 1) - 1
+            replaced = vectors.take(trace.splits, replaced + 1) - 1
         has_changes = tf.size(replaced) + tf.size(reading.at) > 0
         return ReadTexts(*when(has_changes, _as_read, [*as_typed, replaced, *reading], [*as_typed]))
 
     def truncated(self, texts: tf.RaggedTensor, length: int) -> tf.RaggedTensor:
         """The first `length` characters of each text. Dropped white space does not count."""
         if self.padding is not None:
-            rule = tf.gather(self._padding, tf.minimum(texts.flat_values, MARK - 1))
+            rule = vectors.take(self._padding, tf.minimum(texts.flat_values, MARK - 1))
             is_kept = tf.cast(rule, tf.int32) > _NEVER
             texts = vectors.ragged(*vectors.filtered(is_kept, texts.flat_values, texts.row_splits))
         return vectors.truncated(texts, length)
@@ -114,9 +114,9 @@ class Pipeline:
             kept = tf.range(tf.size(points))
         else:
             repeats = tf.cast(tf.equal(points, vectors.previous(points)), tf.int32)
-            allowed = tf.cast(tf.gather(self._padding, points), tf.int32)
+            allowed = tf.cast(vectors.take(self._padding, points), tf.int32)
             kept = vectors.positions_of(allowed > repeats)
-            points = tf.gather(points, kept)
+            points = vectors.take(points, kept)
         points, splits, replaced = self._replace(points, kept)
         reading = self._reader(points) if self.tables else Reading.nothing()
         return Trace(kept, points, splits, replaced, reading)
@@ -130,8 +130,8 @@ class Pipeline:
             points = vectors.replaced(points, foreign, letters) if self.tables else points
             return points, tf.range(tf.size(points) + 1), foreign
         points, splits, is_in_phrase = self._substituter(points)
-        foreign, letters = vectors.select(~tf.gather(is_in_phrase, foreign), foreign, letters)
-        points = vectors.replaced(points, tf.gather(splits, foreign), letters)
+        foreign, letters = vectors.select(~vectors.take(is_in_phrase, foreign), foreign, letters)
+        points = vectors.replaced(points, vectors.take(splits, foreign), letters)
         return points, splits, tf.concat([vectors.positions_of(is_in_phrase), foreign], 0)
 
     @cached_property
@@ -157,7 +157,7 @@ class Pipeline:
 def _marked(texts: tf.RaggedTensor) -> tf.Tensor:
     # Each text takes one place more, the one before it, which its mark then fills.
     places, splits = vectors.ranges(texts.row_splits[:-1], texts.row_splits[1:] + 1)
-    points = tf.gather(tf.pad(tf.minimum(texts.flat_values, MARK - 1), [[1, 0]]), places)
+    points = vectors.take(tf.pad(tf.minimum(texts.flat_values, MARK - 1), [[1, 0]]), places)
     starts = splits[:-1]
     return vectors.replaced(points, starts, tf.fill(tf.shape(starts), MARK))
 
@@ -175,7 +175,7 @@ def _as_read(
     count = tf.size(disguise)
     changed, meant = vectors.select(meant > AS_TYPED, at, meant)
     lengths = vectors.counts_of(rows, count) - 1  # without the mark
-    changes = vectors.counts_of(tf.gather(rows, tf.concat([changed, replaced], 0)), count)
+    changes = vectors.counts_of(vectors.take(rows, tf.concat([changed, replaced], 0)), count)
     disguise = tf.minimum(changes / tf.maximum(lengths, 1), 1)
     points = vectors.replaced(points, changed, meant)
     certainty = vectors.replaced(certainty, at, probabilities)

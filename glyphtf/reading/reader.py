@@ -68,7 +68,7 @@ class Reader:
         # The stretches go end to end, each with a boundary in place of its first character.
         places, _ = vectors.ranges(tf.maximum(starts, vectors.previous(stops)), stops)
         goes_on = tf.equal(places, vectors.previous(places + 1))
-        typed = tf.where(goes_on, tf.gather(symbols, places), BOUNDARY)
+        typed = tf.where(goes_on, vectors.take(symbols, places), BOUNDARY)
 
         state = [typed, tf.ones_like(typed, tf.float32)]  # the symbols, and their probabilities
         for step in self._steps:
@@ -88,9 +88,9 @@ class Reader:
     def _take(self, step: Step, meant: tf.Tensor, probabilities: tf.Tensor) -> list[tf.Tensor]:
         """Show a step the symbols that remain, and make its changes."""
         remaining = vectors.positions_of(meant > DROPPED)
-        changes = step(self._knowledge, tf.gather(meant, remaining))
-        at = tf.gather(remaining, changes.at)
-        joint = tf.gather(probabilities, at) * changes.probabilities
+        changes = step(self._knowledge, vectors.take(meant, remaining))
+        at = vectors.take(remaining, changes.at)
+        joint = vectors.take(probabilities, at) * changes.probabilities
         return [
             vectors.replaced(meant, at, changes.symbols),
             vectors.replaced(probabilities, at, joint),

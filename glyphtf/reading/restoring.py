@@ -64,7 +64,7 @@ class Restorer:
             points: tf.Tensor, clusters: tf.Tensor, first_clusters: tf.Tensor
         ) -> list[tf.Tensor]:
             normal = normalizing.normalized(vectors.ragged(points, clusters))
-            splits = tf.gather(normal.row_splits, first_clusters)
+            splits = vectors.take(normal.row_splits, first_clusters)
             trace = self._pipeline.trace(vectors.ragged(normal.flat_values, splits))
             return [normal.flat_values, normal.row_splits, *trace[:-1], *trace.reading]
 

@@ -79,9 +79,9 @@ class Substituter:
         # Each position gives a range of this pool: a phrase, its own character, or nothing.
         pool = tf.concat([self._meant, points], 0)
         starts = tf.where(numbers > 0, numbers * LONGEST, tf.range(len(self._meant), tf.size(pool)))
-        lengths = tf.where(is_inside, 0, tf.gather(self._meant_lengths, numbers))
+        lengths = tf.where(is_inside, 0, vectors.take(self._meant_lengths, numbers))
         places, splits = vectors.ranges(starts, starts + lengths)
-        return tf.gather(pool, places), splits, is_inside | (numbers > 0)
+        return vectors.take(pool, places), splits, is_inside | (numbers > 0)
 
     def _longest_matches(self, points: tf.Tensor) -> tf.Tensor:
         is_latin = (points >= ord("a")) & (points <= ord("z"))
@@ -98,7 +98,7 @@ class Substituter:
         return numbers
 
     def _is_inside_a_match(self, numbers: tf.Tensor) -> tf.Tensor:
-        lengths = tf.gather(self._typed_lengths, numbers)
+        lengths = vectors.take(self._typed_lengths, numbers)
         is_inside = lengths < 0
         for distance in range(1, max(self._lengths)):
             lengths = vectors.previous(lengths)

@@ -14,7 +14,7 @@ from tf2onnx import optimizer, tfonnx
 
 from glyphtf.errors import InputError
 from glyphtf.graph import vectors
-from glyphtf.graph.branches import inlined
+from glyphtf.graph.branches import tracing_for_onnx
 from glyphtf.graph.normalizing import normalized
 from glyphtf.graph.tables import key_tables_of
 from glyphtf.inference.interface import Classifier
@@ -79,7 +79,7 @@ def _traced(model: Classifier) -> Any:
             probabilities = network(inputs)["probabilities"]
         return {**decided_outputs(model.decisions, names, probabilities), "disguise": disguise}
 
-    with inlined():
+    with tracing_for_onnx():
         specs = [tf.TensorSpec([None], tf.int32, f"{name}_input") for name in _INPUTS]
         return tf.function(answer, autograph=False).get_concrete_function(*specs)
 

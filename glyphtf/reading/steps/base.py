@@ -33,7 +33,7 @@ class Knowledge:
 
     def look_up(self, name: str, rows: tf.Tensor) -> tf.Tensor:
         """Rows of one of the tables."""
-        return tf.gather(self.table(name), rows)
+        return vectors.take(self.table(name), rows)
 
     def table(self, name: str) -> tf.Tensor:
         if name not in self._tensors:
@@ -48,7 +48,7 @@ class Knowledge:
 def around(symbols: tf.Tensor, at: tf.Tensor, width: int = 1) -> tuple[tf.Tensor, tf.Tensor]:
     """The symbols just before and just after the `width` that start at each position."""
     padded = tf.pad(symbols, [[1, max(width, 1)]], constant_values=BOUNDARY)
-    return tf.gather(padded, at), tf.gather(padded, at + (width + 1))
+    return vectors.take(padded, at), vectors.take(padded, at + (width + 1))
 
 
 class Windows:
@@ -58,9 +58,9 @@ class Windows:
         is_boundary = symbols <= BOUNDARY
         edges = tf.concat([vectors.positions_of(is_boundary), [tf.size(symbols)]], 0)
         # The first symbol is a boundary, so every position has one at or before it.
-        stretches = tf.gather(vectors.running_count(is_boundary), at)
+        stretches = vectors.take(vectors.running_count(is_boundary), at)
         self._at = at
-        self._first, self._last = tf.gather(edges, stretches - 1), tf.gather(edges, stretches)
+        self._first, self._last = vectors.take(edges, stretches - 1), vectors.take(edges, stretches)
         # In whole numbers, so that rounding cannot depend on the texts before this one.
         self._totals = tf.cumsum(tf.pad(tf.cast(values * _FIXED_POINT, tf.int64), [[1, 0]]))
 
@@ -72,7 +72,7 @@ class Windows:
 
     def sums(self, reach: float) -> tf.Tensor:
         starts, stops = self.bounds(reach)
-        sums = tf.gather(self._totals, stops) - tf.gather(self._totals, starts)
+        sums = vectors.take(self._totals, stops) - vectors.take(self._totals, starts)
         return tf.cast(sums, tf.float32) / _FIXED_POINT
 
 

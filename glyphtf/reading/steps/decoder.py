@@ -35,12 +35,12 @@ def decode(knowledge: Knowledge, symbols: tf.Tensor) -> Changes:
     at = vectors.positions_of(is_syllable | (odds > knowledge.settings.least_suspicion))
     boldness = gate.boldness(knowledge, read_as, odds, at)
     # A romanised syllable is certainly a disguise, so its readings keep their own odds.
-    boldness = tf.where(tf.gather(is_syllable, at), 1.0, boldness)
+    boldness = tf.where(vectors.take(is_syllable, at), 1.0, boldness)
     # Each part is read with a margin, from which its messages come.
     margin = int(knowledge.settings.rounds)
     doubts = [
         tf.pad(column, [[margin, margin]])
-        for column in _Doubts(at, tf.gather(symbols, at), *around(read_as, at), boldness)
+        for column in _Doubts(at, vectors.take(symbols, at), *around(read_as, at), boldness)
     ]
 
     def read_part(start: tf.Tensor, best: tf.Tensor, sure: tf.Tensor) -> list[tf.Tensor]:
@@ -57,9 +57,9 @@ def decode(knowledge: Knowledge, symbols: tf.Tensor) -> Changes:
     )
     # In heavily disguised text, a suspect that no candidate explains is still unlikely to be meant.
     settings = knowledge.settings
-    unexplained = tf.gather(odds, at) * tf.nn.relu(boldness - settings.doubting_boldness)
+    unexplained = vectors.take(odds, at) * tf.nn.relu(boldness - settings.doubting_boldness)
     doubted = tf.minimum(sure, 1 / (1 + settings.doubt_gain * unexplained))
-    return Changes(at, best, tf.where(tf.equal(best, tf.gather(symbols, at)), doubted, sure))
+    return Changes(at, best, tf.where(tf.equal(best, vectors.take(symbols, at)), doubted, sure))
 
 
 def shortlist(

@@ -11,7 +11,7 @@ from glyphtf.reading.steps.decoder import shortlist
 def drop_fillers(knowledge: Knowledge, symbols: tf.Tensor) -> Changes:
     may_fill = knowledge.look_up("filler_odds", symbols) > 0
     at = vectors.positions_of(may_fill)
-    fillers, (left, right) = tf.gather(symbols, at), around(symbols, at)
+    fillers, (left, right) = vectors.take(symbols, at), around(symbols, at)
     # Its own neighbours may be fillers too, so the nearest symbols that cannot be count as well.
     [letters] = vectors.select(~may_fill, symbols)
     gaps_in_letters = at - tf.range(tf.size(at))
@@ -28,7 +28,7 @@ def drop_fillers(knowledge: Knowledge, symbols: tf.Tensor) -> Changes:
 
     is_inside_text = tf.minimum(left, right) > BOUNDARY
     odds *= tf.where(is_inside_text, 1.0, settings.edge_filler_penalty)
-    may_be_in_address = tf.gather(_beside_latin_words(knowledge, symbols), at)
+    may_be_in_address = vectors.take(_beside_latin_words(knowledge, symbols), at)
     odds *= tf.where(may_be_in_address, settings.address_penalty, 1.0)
 
     # Marks also crowd together in clean text, as in (^_^), but seldom alternate with letters.

@@ -17,9 +17,9 @@ class Join:
         wide = tf.cast(symbols, tf.int64)
         entries = self._entries.lookup(wide[:-1] * len(knowledge.arrays.characters) + wide[1:])
         at = vectors.positions_of(entries >= 0)
-        entries = tf.gather(entries, at)
+        entries = vectors.take(entries, at)
         joined = knowledge.look_up("join_symbols", entries)
-        first, second = tf.gather(symbols, at), tf.gather(symbols, at + 1)
+        first, second = vectors.take(symbols, at), vectors.take(symbols, at + 1)
         left, right = around(symbols, at, width=2)
 
         def boost(before: tf.Tensor, after: tf.Tensor) -> tf.Tensor:

@@ -11,7 +11,7 @@ _OTHER_CHARACTERS = 0.3
 
 def unmask(knowledge: Knowledge, symbols: tf.Tensor) -> Changes:
     at = vectors.positions_of(knowledge.look_up("mask_odds", symbols) > 0)
-    masks, (left, right) = tf.gather(symbols, at), around(symbols, at)
+    masks, (left, right) = vectors.take(symbols, at), around(symbols, at)
     no_guesses = len(knowledge.arrays.successors) - 1  # the row of every rare symbol
     after_left = knowledge.look_up("successors", tf.minimum(left, no_guesses))
     before_right = knowledge.look_up("predecessors", tf.minimum(right, no_guesses))

@@ -25,25 +25,25 @@ class Syllables:
     def __call__(self, knowledge: Knowledge, symbols: tf.Tensor) -> Changes:
         all_letters = knowledge.look_up("letters", symbols)
         at = vectors.positions_of(all_letters > 0)
-        letters, (before, after) = tf.gather(all_letters, at), around(all_letters, at)
+        letters, (before, after) = vectors.take(all_letters, at), around(all_letters, at)
         # Each Latin word is cut into pieces. A piece is a syllable, or else it is broken.
-        begins = tf.gather(self._begins, (before * LETTER_BASE + letters) * LETTER_BASE + after)
+        begins = vectors.take(self._begins, (before * LETTER_BASE + letters) * LETTER_BASE + after)
         pieces = vectors.running_count(begins) - 1
         words = vectors.running_count(before < 1) - 1
         starts, words = vectors.select(begins, at, words)
 
-        places = tf.minimum(at - tf.gather(starts, pieces), _LONGEST)
-        digits = tf.cast(letters, tf.int64) * tf.gather(self._place_values, places)
+        places = tf.minimum(at - vectors.take(starts, pieces), _LONGEST)
+        digits = tf.cast(letters, tf.int64) * vectors.take(self._place_values, places)
         entries = self._entries.lookup(vectors.spread(digits, pieces, tf.size(starts)))
         is_broken = tf.cast(entries < 0, tf.float32)
         broken_in_word = vectors.spread(is_broken, words, tf.size(starts))
         odds = knowledge.look_up("syllable_odds", tf.maximum(entries, 0)) * (1 - is_broken)
-        odds *= knowledge.settings.broken_word_penalty ** tf.gather(broken_in_word, words)
+        odds *= knowledge.settings.broken_word_penalty ** vectors.take(broken_in_word, words)
         odds = supported(knowledge, symbols, starts, odds, knowledge.settings.lone_syllable_prior)
 
         # A piece's first letter becomes its syllable's symbol. Those follow the characters' own.
-        first_symbols = tf.gather(entries + len(knowledge.arrays.characters), pieces)
-        odds = tf.gather(odds, pieces)
+        first_symbols = vectors.take(entries + len(knowledge.arrays.characters), pieces)
+        odds = vectors.take(odds, pieces)
         new_symbols = tf.where(begins, first_symbols, DROPPED)
         return Changes(*vectors.select(odds > 1, at, new_symbols, probability(odds)))
 
