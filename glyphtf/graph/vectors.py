@@ -21,6 +21,14 @@ def take(table: tf.Tensor, at: tf.Tensor) -> tf.Tensor:
     return tf.gather_nd(table, tf.expand_dims(at, -1))
 
 
+def paired(first: tf.Tensor, second: tf.Tensor) -> tf.Tensor:
+    """Two int32 vectors without negative numbers, as the columns of a matrix."""
+    if FOR_ONNX.get():
+        return tf.stack([first, second], axis=1)
+    # As the halves of one number, which takes a quarter of the time of `tf.stack`.
+    return tf.bitcast(tf.cast(first, tf.int64) + tf.cast(second, tf.int64) * 2**32, tf.int32)
+
+
 def ranges(starts: tf.Tensor, limits: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
     """Every `range(start, limit)` end to end, and where each begins, followed by the total."""
     found = tf.raw_ops.RaggedRange(starts=starts, limits=limits, deltas=1, Tsplits=tf.int32)

@@ -46,12 +46,14 @@ class WeightedBag(keras.layers.Layer):
         """It takes a third of the time of a product and a sum."""
         import tensorflow as tf
 
+        from glyphtf.graph import vectors
+
         table, columns, size = self.table.value, tf.cast(ids, tf.int32), self.size
         if training:
             # Gathering first gives a gradient with the batch's rows alone.
             table, columns, size = tf.gather(table, ids), tf.range(tf.size(ids)), tf.size(ids)
         return tf.raw_ops.SparseTensorDenseMatMul(
-            a_indices=tf.stack([tf.cast(rows, tf.int32), columns], axis=1),
+            a_indices=vectors.paired(tf.cast(rows, tf.int32), columns),
             a_values=weights,
             a_shape=tf.cast([count, size], tf.int64),
             b=table,
