@@ -44,6 +44,8 @@ PEERS = ("SVM", "fastText")
 OTHER_SCRIPT = {"wiki_zh_traditional": "wiki_zh_simplified"}
 """A data set, and the one that holds the same texts in another script."""
 MULTI_LABEL = ("unsmile",)
+OUTSIDE_THE_MEAN = (*MULTI_LABEL, "toxibench", "hedcold", "iflytek", "eprstmt")
+"""They are there for their disguises, their many labels or their small size."""
 _BATCH = 1024
 _BINS = 15
 _THREADS = ("OMP_NUM_THREADS", "TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS")
@@ -136,7 +138,7 @@ def accuracy_table(cells: Cells) -> str:
             title = data + split.removeprefix("test").replace("_", ", ")
             title += " (micro-F1)" * (data in MULTI_LABEL)
             scores = [row[name]["scores"][split] if name in row else None for name in models]
-            is_clean = split == "test" and data not in MULTI_LABEL
+            is_clean = split == "test" and data not in OUTSIDE_THE_MEAN
             groups["clean" if is_clean else "other"].append((title, scores))
     columns = zip(*(scores for _, scores in groups["clean"]), strict=True)
     means = [None if None in column else float(np.mean(column)) for column in columns]
