@@ -15,19 +15,22 @@ from glyphtf.models import clcnn, liu
 from harness import ROOT
 
 # Between them these hold every layer and every kind of features.
+_BY_STEPS = {"epochs": 3, "batch_size": 16}
 _OPTIONS: dict[str, dict[str, Any]] = {
-    "hybrid": {"vocabulary_size": 500},
-    "ngram": {"vocabulary_size": 500},
-    "early": {},
-    "fallback": {},
-    "clcnn": {},
+    "hybrid": {"vocabulary_size": 2000, "substitutions": {"panda": "熊猫"}},
+    "hybrid-many-labels": {"vocabulary_size": 500},
+    "ngram": {"vocabulary_size": 500, **_BY_STEPS},
+    "early": _BY_STEPS,
+    "fallback": _BY_STEPS,
+    "clcnn": _BY_STEPS,
 }
 _TEXTS = ["", "熊猫", "貓頭鷹", "ラーメン", "웃는 얼굴", "𠮷淸刋", "ＡＢＣ " * 60]
+_TEXTS += ["раnda", "panda", "大★熊★猫★和zu qiu比寨", "ㄱㅣㅊㅏ 꼬양이", "デジ夕ル力メラ"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", default=list(_OPTIONS), metavar="ARCHITECTURE")
+    parser.add_argument("names", nargs="*", default=list(_OPTIONS), metavar="MODEL")
     parser.add_argument("--folder", default=f"format{FORMAT_VERSION}", help="new, in tests/stored")
     arguments = parser.parse_args()
     folder = ROOT / "tests" / "stored" / arguments.folder
@@ -42,14 +45,11 @@ def main() -> None:
         patch.object(sys.modules[clcnn.__module__], "WindowCNN", partial(WindowCNN, filters=8)),
     ):
         for name in arguments.names:
+            architecture, _, has_many_labels = name.partition("-")
+            split_labels = [f"{label} {row % 4}" for row, label in enumerate(labels)]
+            own_labels = split_labels if has_many_labels else labels
             model = glyphtf.train(
-                texts,
-                labels,
-                name,
-                characters=characters,
-                epochs=3,
-                batch_size=16,
-                **_OPTIONS[name],
+                texts, own_labels, architecture, characters=characters, **_OPTIONS[name]
             )
             model.save(folder / f"{name}.keras")
             answers[name] = {

@@ -11,9 +11,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-import torch
-from huggingface_hub import hf_hub_download
-from transformers import AutoModel, PreTrainedTokenizerFast
 
 NAME = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
 REVISION = "4328cf26390c98c5e3c738b4460a05b95f4911f5"
@@ -28,6 +25,9 @@ class Teacher:
     """Downloads the encoder on first use. `cache` is a folder for its answers."""
 
     def __init__(self, cache: Path):
+        from huggingface_hub import hf_hub_download
+        from transformers import PreTrainedTokenizerFast
+
         self._folder = cache / "-".join(map(str, (REVISION, *LAYERS)))
         self._folder.mkdir(parents=True, exist_ok=True)
         path = hf_hub_download(NAME, "tokenizer.json", revision=REVISION)
@@ -70,8 +70,10 @@ class Teacher:
             print(f"Encoded {start + len(part):,} of {len(missing):,} texts", flush=True)
         return np.stack([known[text] for text in texts])
 
-    @torch.inference_mode()
     def _run(self, tokens: list[list[int]]) -> np.ndarray:
+        import torch
+        from transformers import AutoModel
+
         model = AutoModel.from_pretrained(
             NAME, revision=REVISION, dtype=torch.bfloat16, attn_implementation="eager"
         )
@@ -82,7 +84,8 @@ class Teacher:
             rows = list(group)
             for batch in np.array_split(rows, math.ceil(len(rows) * length / _BATCH_TOKENS)):
                 inputs = torch.tensor([tokens[row] for row in batch])
-                states = model(inputs, output_hidden_states=True).hidden_states
+                with torch.inference_mode():
+                    states = model(inputs, output_hidden_states=True).hidden_states
                 # The start and end marks count only in the last layer, which was trained with them.
                 kept = [states[layer][:, 1:-1] for layer in LAYERS[:-1]] + [states[-1]]
                 vectors[batch] = torch.stack([state.float().mean(1) for state in kept], 1).numpy()

@@ -19,6 +19,7 @@ SIZES = {"16 a label": (16, None), "64 a label": (64, None), "2,000 rows": (None
 MODELS = ("hybrid", "SVM", "fastText", "encoder")
 _DRAWS = 3
 _TEST_ROWS = 3000
+_MOST_LABELS_FOR_A_SEARCH = 100  # with more, the SVM takes minutes to choose its C
 _PEER_SOURCES = Path(__file__), Path(baselines.__file__), Path(encoder.__file__)
 
 
@@ -41,10 +42,14 @@ def measure(name: str, train: Corpus, test: Corpus) -> dict[str, float]:
         )
         cell["confidence"] = float(np.mean(scores))
     elif name == "SVM":
-        answers = tuple(baselines.SVM(train, None, (0.3, 1.0, 3.0)).predict(test.texts))
+        if len(set(train.labels)) > _MOST_LABELS_FOR_A_SEARCH:
+            svm = baselines.SVM(train, Corpus(train.texts[:1], train.labels[:1]), [1.0])
+        else:
+            svm = baselines.SVM(train, None, (0.3, 1.0, 3.0))
+        answers = tuple(svm.predict(test.texts))
     elif name == "fastText":
         # With so few rows it needs many passes, and there is nothing to choose them on.
-        passes = int(np.clip(200_000 // len(train), 50, 500))
+        passes = int(np.clip(100_000 // len(train), 50, 500))
         answers = tuple(baselines.FastText(train, train, [(passes, 1.0)]).predict(test.texts))
     else:
         answers = tuple(encoder.FrozenEncoder(train).predict(test.texts))

@@ -119,6 +119,7 @@ def word_table(vocabulary: Vocabulary, words: WordVectors) -> Words:
     rows = np.zeros(len(vocabulary.keys) + 1, "int32")
     rows[vocabulary.ids(listed.views, listed.keys)] = 1 + np.arange(len(listed.keys))
     rows[0] = 0  # the words that the vocabulary lacks were written here
+    words = WordVectors(*(column[: rows.max()] for column in words))  # a size limit cuts the last
     # Scaled so that a text's meaning is about as long as its n-grams' weights, which is 1.
     squares = np.einsum("ij,ij->i", words.codes, words.codes, dtype="int32") * words.scales**2
     squared_meaning = np.pad(vocabulary.counts, (1, 0)) @ np.pad(squares, (1, 0))[rows]

@@ -16,7 +16,7 @@ def ragged(values: tf.Tensor, splits: tf.Tensor) -> tf.RaggedTensor:
 
 def take(table: tf.Tensor, at: tf.Tensor) -> tf.Tensor:
     """`table[at]`. For single numbers TensorFlow's `gather_nd` takes half the time of `gather`."""
-    if table.shape.rank > 1 or FOR_ONNX.get():
+    if len(table.shape) > 1 or FOR_ONNX.get():
         return tf.gather(table, at)
     return tf.gather_nd(table, tf.expand_dims(at, -1))
 

@@ -20,7 +20,8 @@ _BY_FACE = {"JP": (("ja", 1.0),), "KR": (("ko", 1.0),)}
 _CHINESE = (("zh", 0.95), ("ja", 0.05))
 _HANGUL_OR_KANA_OR_HAN = re.compile("[\u1100-\u11ff\u3040-\u9fff\uac00-\ud7a3]")
 # Without a corpus, names and jargon look like disguises. Chosen as `Settings` were.
-_WARY = Settings(least_evidence=4.0, most_odds=50.0, least_probability=0.3)
+_WARY = Settings(least_evidence=2.5, most_odds=50.0, reach=10, least_probability=0.3)
+_WARY_IN_CHINESE = _WARY._replace(least_evidence=4.0)  # where every character has homophones
 
 
 def restore(texts: Iterable[str]) -> list[str]:
@@ -51,4 +52,6 @@ def _languages_of(text: str) -> Languages:
 
 @cache
 def _restorer(languages: Languages) -> Restorer:
-    return Restorer(Pipeline(padding_rule(), tables=build_tables(dict(languages), settings=_WARY)))
+    settings = _WARY_IN_CHINESE if languages == _CHINESE else _WARY
+    tables = build_tables(dict(languages), settings=settings)
+    return Restorer(Pipeline(padding_rule(), tables=tables))

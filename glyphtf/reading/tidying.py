@@ -24,16 +24,31 @@ _CONSONANT_AND_VOWEL = re.compile("[ㄱ-ㅎ]([ㅏ-ㅣ])(?!\\1)")
 # Radicals, and circled, squared, bold or italic letters.
 _STYLED = re.compile("[\u2f00-\u2fd5Ⓐ-ⓩ\U0001f130-\U0001f149\U0001d400-\U0001d6a3]")
 _LATIN_GAP = re.compile("(?<=[A-Za-z]) +(?=[A-Za-z])")
+_ADDRESS = re.compile(r"(?:https?://|www\.|\b[A-Za-z]:\\|(?<=\w)@(?=[\w-]+\.\w))[!-~]+", re.ASCII)
+_LATIN_WORD = re.compile("[A-Za-z]{3,}")
 # A gap is a disguise if enough others lie within so many characters of it.
 _NEARBY, _ENOUGH_GAPS = 6, 2
 
 
 def tidied(text: str, changes: list[Change]) -> list[Change]:
     """The reader's changes and these, in order. Where they overlap, the reader's holds."""
+    changes = _sparing_latin(text, changes)
     taken = {at for change in changes for at in range(change.start, change.stop)}
     more = [*_spaces(text, taken), *_normalised(text)]
     free = [change for change in more if taken.isdisjoint(range(change.start, change.stop))]
     return sorted([*changes, *free])
+
+
+def _sparing_latin(text: str, changes: list[Change]) -> list[Change]:
+    """Without those that would break an address, or a Latin word that is not pinyin throughout."""
+    if not changes:
+        return changes
+    changed = {change.start for change in changes}
+    spared = {at for found in _ADDRESS.finditer(text) for at in range(*found.span())}
+    for word in _LATIN_WORD.finditer(text):
+        if not changed.issuperset(range(*word.span())):
+            spared.update(range(*word.span()))
+    return [change for change in changes if change.start not in spared]
 
 
 def _normalised(text: str) -> Iterator[Change]:

@@ -92,5 +92,5 @@ def test_a_disguised_text_shows_what_was_read_and_its_fillers_weigh_nothing(solv
 
 
 def test_a_text_in_which_little_matters_stays_pale(solved):
-    explanation = explain(solved("hybrid"), "hello")
+    explanation = explain(solved("hybrid"), "text")
     assert np.abs(explanation.weights).max() < explanation.scale / 2

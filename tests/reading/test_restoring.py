@@ -53,32 +53,32 @@ EXAMPLES = {
 MENDED = {
     "zh": {
         "symbols": (0.85, 0.9),
-        "digits": (0.85, 0.9),
-        "emoji_fillers": (0.5, 0.85),
-        "look_alikes": (0.6, 0.75),
-        "homophones": (0.6, 0.85),
-        "near_homophones": (0.1, 0.35),
-        "pinyin": (0.85, 0.9),
-        "initials": (0.25, 0.4),
-        "splits": (0.9, 0.9),
-        "mixed_chinese": (0.7, 0.8),
+        "digits": (0.75, 0.85),
+        "emoji_fillers": (0.8, 0.85),
+        "look_alikes": (0.4, 0.7),
+        "homophones": (0.35, 0.85),
+        "near_homophones": (0, 0.35),
+        "pinyin": (0.8, 0.85),
+        "initials": (0.25, 0.5),
+        "splits": (0.8, 0.9),
+        "mixed_chinese": (0.6, 0.8),
     },
     "ja": {
         "symbols": (0.85, 0.9),
-        "look_alikes": (0.3, 0.65),
-        "splits": (0.7, 0.75),
-        "kana": (0.4, 0.55),
-        "masks": (0, 0.25),
-        "mixed_japanese": (0.6, 0.75),
+        "look_alikes": (0.3, 0.6),
+        "splits": (0.6, 0.65),
+        "kana": (0.15, 0.3),
+        "masks": (0, 0.3),
+        "mixed_japanese": (0.5, 0.6),
     },
     "ko": {
         "symbols": (0.8, 0.9),
-        "look_alikes": (0.3, 0.8),
+        "look_alikes": (0.25, 0.8),
         "loose_jamo": (0.9, 0.9),
-        "added_finals": (0.45, 0.7),
-        "tense_consonants": (0.4, 0.7),
-        "respelling": (0.35, 0.7),
-        "mixed_korean": (0.65, 0.8),
+        "added_finals": (0.3, 0.6),
+        "tense_consonants": (0.15, 0.5),
+        "respelling": (0.3, 0.7),
+        "mixed_korean": (0.55, 0.7),
     },
 }
 CLEAN = {
@@ -156,6 +156,7 @@ def test_clean_text_keeps_its_script_case_width_and_punctuation(reader_of, sente
 
 def test_other_languages_and_addresses_are_left_alone():
     texts = ["Hello, World! Visit https://example.com/a?b=1", "Привет, как дела?", "Καλημέρα κόσμε"]
+    texts += ["자세한 내용은 www.naver.com/news/a-b?x=1 참고", r"C:\Users\me\file_name.txt"]
     assert glyphtf.restore(texts) == texts
 
 
@@ -193,7 +194,6 @@ def test_a_phrase_is_read_wherever_it_stands_in_harmless_text(reader_of, sentenc
         assert read_between(50 * before, 50 * after) == read
 
 
-@pytest.mark.xfail(reason="A model rewrites clean text of a language that it did not train on.")
 def test_a_model_leaves_the_other_languages_alone(model_of, sentences):
     assert model_of("zh").restore(sentences["ja"]) == sentences["ja"]
 

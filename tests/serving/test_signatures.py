@@ -184,10 +184,12 @@ def test_huge_texts_take_bounded_memory_and_leave_the_others_alone(served):
 @pytest.mark.parametrize("name", ["visual", "early"])
 def test_holds_a_table_and_not_the_cnn(served, trained, name):
     assert "Conv2D" not in {node.op for node in nodes(served(name).graph)}
-    reader = [trained(name).network.get_layer(layer) for layer in ("gru", "scores")]
-    size = sum(path.stat().st_size for path in served(name).folder.rglob("*"))
+    size, size_of_lookup = (
+        sum(path.stat().st_size for path in served(own).folder.rglob("*"))
+        for own in (name, "lookup")
+    )
     index_entries = trained(name).network.get_layer("characters").code_points[-1]
-    assert size < 4 * (sum(layer.count_params() for layer in reader) + index_entries) + 200_000
+    assert size < size_of_lookup + 4 * index_entries + 100_000
 
 
 def test_classify_and_embed_signatures(served, trained, toy):

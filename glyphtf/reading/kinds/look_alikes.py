@@ -26,6 +26,9 @@ def disguises(context: Context) -> Iterator[Disguise]:
         classes = sounds.sound_classes(context.languages)
         sounds_alike = (classes[typed] == classes[meant]) & (classes[typed] > 0)
         weights = _WEIGHT * np.where(sounds_alike, _ALSO_SAME_SOUND, 1)
+        if "ja" not in context.languages:
+            # All kana are rare in a Chinese corpus, so any Japanese text would look disguised.
+            weights *= ~scripts.is_kana(typed)
         yield Swaps(typed, meant, weights * shipped.table("look_alike_chances"))
     if context.own_glyphs:
         yield _in_own_fonts(context, *context.own_glyphs)
