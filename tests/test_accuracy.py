@@ -1,9 +1,12 @@
 """Floors for the default model on the built-in corpus, a few points under what it scores."""
 
+import re
+from pathlib import Path
+
 import pytest
 
 import glyphtf
-from checks import accuracy
+from checks import accuracy, answers
 from glyphtf.analysis.disguises import KINDS
 from glyphtf.analysis.evaluation import evaluate
 from glyphtf.corpus import demo_corpus
@@ -23,6 +26,13 @@ def test_clean_and_disguised_text(model):
     scores = {kind: evaluation.slices[kind].accuracy for kind in KINDS}
     assert {kind: score for kind, score in scores.items() if score < FLOORS[kind]} == {}
     assert scores["padding"] == scores["spaces"] == evaluation.overall.accuracy
+
+
+def test_the_readme_shows_what_the_model_does(model):
+    readme = (Path(__file__).parents[1] / "README.md").read_text("utf-8")
+    rows = re.findall(r"^\| `(.+)` \| (.+) \| (.+) \|$", readme, re.MULTILINE)
+    typed, read, labels = map(list, zip(*rows, strict=True))
+    assert (len(rows), model.restore(typed), answers(model, typed)) == (3, read, labels)
 
 
 def test_clean_text_is_hardly_changed(model):
