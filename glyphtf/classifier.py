@@ -40,6 +40,7 @@ from glyphtf.training.estimate import Estimate
 from glyphtf.training.trainer import TextTrainer
 
 FORMAT_VERSION = 2
+_LEAST_SHARE_READ = 0.75  # of a corpus's characters; a maximum length that cuts more is reported
 
 logger = logging.getLogger("glyphtf")
 
@@ -327,9 +328,8 @@ class TextClassifier(TextTrainer):
                 By default it is ONNX if the name ends in .onnx.
             verbose: Whether to print where it went.
         """
-        format = format or (
-            "onnx" if Path(filepath).suffix.lower() == ".onnx" else "tf_saved_model"
-        )
+        is_named_onnx = Path(filepath).suffix.lower() == ".onnx"
+        format = format or ("onnx" if is_named_onnx else "tf_saved_model")
         if format not in serving.FORMATS:
             raise InputError(
                 f"Only a SavedModel and ONNX can read text. For {format}, export `network`."
@@ -385,17 +385,16 @@ class TextClassifier(TextTrainer):
         check_claims(config)
         if config["format_version"] == 1:
             config = format1.upgraded(config)
+        network = keras.saving.deserialize_keras_object(config["network"])
+        scored, named = network.output["probabilities"].shape[1], len(config["labels"])
+        if scored != named:
+            raise InputError(f"The model is damaged: it scores {scored} labels but names {named}.")
         features = config["features"]
-        network, named = keras.saving.deserialize_keras_object(config["network"]), config["labels"]
-        if (scored := network.output["probabilities"].shape[1]) != len(named):
-            raise InputError(
-                f"The model is damaged: it scores {scored} labels but names {len(named)}."
-            )
+        if not isinstance(features, Features):  # a migration may have built them already
+            features = keras.saving.deserialize_keras_object(features)
         return cls(
             network,
-            features
-            if isinstance(features, Features)
-            else keras.saving.deserialize_keras_object(features),
+            features,
             LabelSet(tuple(config["labels"]), config["multi_label"]),
             config["architecture"],
             Plan(**{field.name: config["plan"][field.name] for field in fields(Plan)}),
@@ -428,7 +427,7 @@ def _report_unread(setup: Setup, features: Features, characters: Iterable[str]) 
         )
     lengths = setup.points.row_lengths().numpy()
     read = np.minimum(lengths, features.max_length or lengths).sum() / lengths.sum()
-    if read < 0.75:
+    if read < _LEAST_SHARE_READ:
         logger.warning(
             "The model reads the first %d characters of a text, %.0f%% of this corpus. "
             "Raise the maximum length to read more.",

@@ -51,11 +51,12 @@ def shipped_lists(characters: Iterable[str]) -> Lists:
     alike = grouped((fuzzy[syllable], (typed, syllable)) for typed, syllable in offered)
 
     def sounding(same: bool) -> Swaps:
+        """Common characters with the same syllable, or else with one that is merged with it."""
         return {
             meant: [
-                t
-                for t, heard in alike[fuzzy[numbers[name]]]
-                if (heard == numbers[name]) == same and t != meant
+                typed
+                for typed, heard in alike[fuzzy[numbers[name]]]
+                if (heard == numbers[name]) == same and typed != meant
             ]
             for meant, (name,) in pinyin.items()
         }

@@ -185,19 +185,15 @@ def evaluate(model: Classifier, texts: Iterable[str], labels: Iterable[Any]) -> 
 
 def _disguised_scores(model: Classifier, texts: list[str], labels: list[Any]) -> dict[str, Scores]:
     order = np.random.default_rng(0).permutation(len(texts))
-    count = 1 + np.searchsorted(
-        np.cumsum([len(texts[row]) for row in order]), _DISGUISED_CHARACTERS
-    )
+    characters_so_far = np.cumsum([len(texts[row]) for row in order])
+    count = 1 + np.searchsorted(characters_so_far, _DISGUISED_CHARACTERS)
     rows = np.sort(order[:count])
-    texts, labels = (
-        [texts[row][:_DISGUISED_CHARACTERS] for row in rows],
-        [labels[row] for row in rows],
-    )
+    texts = [texts[row][:_DISGUISED_CHARACTERS] for row in rows]
+    labels = [labels[row] for row in rows]
     scores = {}
     for kind, copies in disguised_copies(texts):
-        outcome = Outcome.of(
-            model.label_set, model.decisions, labels, model.predict_batches(copies)
-        )
+        batches = model.predict_batches(copies)
+        outcome = Outcome.of(model.label_set, model.decisions, labels, batches)
         scores[kind] = _scores(outcome, np.arange(len(rows)))
     return scores
 

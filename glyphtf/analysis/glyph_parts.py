@@ -19,7 +19,8 @@ from glyphtf.models import autoencoder, glyph_encoder
 from glyphtf.text import as_strings, code_points
 
 HALVES = ("left", "right", "top", "bottom")
-_NOISE = 1e-4
+_NOISE = 1e-4  # if hiding halves moves the evidence less, the model did not look at the glyph
+# The relative distance within which a table's rows pass for a shipped encoder's.
 _SAME_ENCODER = 0.5
 # By the shape of a vector: the side of a bitmap, and a loader of the function between them.
 _SHIPPED_ENCODERS: dict[tuple[int, ...], tuple[int, Callable[[], Any]]] = {

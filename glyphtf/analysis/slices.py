@@ -1,5 +1,6 @@
 """The texts on which character models differ most: rare, unseen and disguised characters."""
 
+import sys
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -16,7 +17,7 @@ def character_frequencies(
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each text, the mean and the least training count of its characters; inf if empty."""
     points = code_points(as_strings(texts))
-    table = np.zeros(0x110000, "float32")
+    table = np.zeros(sys.maxunicode + 1, "float32")
     table[list(map(ord, counts))] = list(counts.values())
     values, lengths = table[points.flat_values.numpy()], points.row_lengths().numpy()
     filled = lengths > 0

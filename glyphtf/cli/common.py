@@ -11,6 +11,7 @@ import typer
 from rich.console import Console
 
 from glyphtf._startup import import_tensorflow_quietly
+from glyphtf.errors import InputError
 from glyphtf.storage.paths import check_model_path
 
 # Markup is off because users' texts and labels pass through these.
@@ -87,6 +88,12 @@ def print_lines(lines: list[str]) -> None:
     """At once, so that a slow pipe gets each answer as it comes."""
     sys.stdout.write("\n".join([*lines, ""]))
     sys.stdout.flush()
+
+
+def check_keras_name(path: Path) -> None:
+    """Refuse, before the work, a name under which Keras would not save a model."""
+    if path.suffix != ".keras":
+        raise InputError(f"The model's name must end in .keras, as in {path.stem}.keras.")
 
 
 def load_model(path: Path) -> Any:

@@ -17,6 +17,8 @@ from glyphtf.files import check_writable
 if TYPE_CHECKING:
     from glyphtf.analysis.explanations import Explanation
 
+_DEEPEST_SHADE = 160  # of 255; black text stays readable on it
+
 
 def explain(
     model: common.Model,
@@ -58,7 +60,7 @@ def _shaded(explanation: "Explanation", characters: Sequence[str]) -> Text:
         shaded.append("" if passage.start == end else " … ")
         for at in passage:
             weight = explanation.weights[at]
-            pale = round(255 - 160 * abs(weight) / explanation.scale)
+            pale = round(255 - _DEEPEST_SHADE * abs(weight) / explanation.scale)
             colour = f"255,{pale},{pale}" if weight > 0 else f"{pale},{pale},255"
             shaded.append(printable(characters[at]), f"black on rgb({colour})")
         end = passage.stop

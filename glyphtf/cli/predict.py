@@ -59,11 +59,9 @@ def predict(
     if output is None:
         _print_answers(answers, disguises, as_json, classifier.is_tuned)
         return
-    labels: list[Any] = [[label for label, _ in answer] for answer in answers]
-    scores: list[Any] = [[round(score, 4) for _, score in answer] for answer in answers]
-    if (k or 1) == 1 and not classifier.multi_label:
-        labels, scores = ([row[0] if row else None for row in rows] for rows in (labels, scores))
-    if classifier.is_tuned and output.suffix.lower() not in (".json", ".jsonl"):
+    labels, scores = _as_columns(answers, one_each=(k or 1) == 1 and not classifier.multi_label)
+    has_null = output.suffix.lower() in (".json", ".jsonl")  # which then stands for "unsure"
+    if classifier.is_tuned and not has_null:
         labels = [
             label if answer else UNSURE for label, answer in zip(labels, answers, strict=True)
         ]
@@ -88,6 +86,15 @@ def _classify(classifier: Any, texts: list[str], k: int | None) -> tuple[Answers
         answers += ranked(names, outputs["probabilities"], outputs.get("selected"), k)
         disguises += outputs["disguise"].tolist()
     return answers, disguises
+
+
+def _as_columns(answers: Answers, one_each: bool) -> tuple[list[Any], list[Any]]:
+    """The labels and the scores. A cell is a list, or with `one_each` a value or None."""
+    labels: list[Any] = [[label for label, _ in answer] for answer in answers]
+    scores: list[Any] = [[round(score, 4) for _, score in answer] for answer in answers]
+    if one_each:
+        labels, scores = ([row[0] if row else None for row in rows] for rows in (labels, scores))
+    return labels, scores
 
 
 def _print_answers(answers: Answers, disguises: list[float], as_json: bool, is_tuned: bool) -> None:

@@ -77,8 +77,10 @@ def _flat(cell: Any) -> Any:
     """Fit a value into one spreadsheet cell: a list as `a,b`, which --label-separator reads."""
     if isinstance(cell, list) and not any(isinstance(part, list | dict) for part in cell):
         return ",".join(map(as_text, cell))
-    is_foreign = isinstance(cell, bytes) or getattr(cell, "tzinfo", None)
-    return _json(cell) if isinstance(cell, list | dict) else str(cell) if is_foreign else cell
+    if isinstance(cell, list | dict):
+        return _json(cell)
+    has_no_cell_type = isinstance(cell, bytes) or getattr(cell, "tzinfo", None)
+    return str(cell) if has_no_cell_type else cell
 
 
 def _write_delimited(rows: list[list[Any]], path: Path, **dialect: Any) -> None:

@@ -26,7 +26,7 @@ def test(
     *,
     reading: common.Reading,
 ) -> None:
-    """Score a model: overall, by label, and on rare characters, and under each disguise."""
+    """Score a model: overall, by label, on rare characters, and under each disguise."""
     if report:
         if report.suffix.lower() not in (".html", ".htm"):
             raise InputError(f"The report is a web page. End the name {report} in .html.")

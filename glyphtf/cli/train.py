@@ -59,8 +59,7 @@ def train(
     reading: common.Reading,
 ) -> None:
     """Train a model on labelled text."""
-    if model.suffix != ".keras":
-        raise InputError(f"The model's name must end in .keras, as in {model.stem}.keras.")
+    common.check_keras_name(model)
     if base and architecture:
         raise InputError("--from keeps the model's architecture. Drop --architecture.")
     check_writable(model)

@@ -9,7 +9,6 @@ from glyphtf.cli import common
 from glyphtf.cli.common import err, out
 from glyphtf.cli.terminal import printable, printable_json, table
 from glyphtf.decisions.rule import DEFAULT_CONFIDENCE, checked_goal
-from glyphtf.errors import InputError
 from glyphtf.files import check_writable
 
 if TYPE_CHECKING:
@@ -46,8 +45,7 @@ def tune(
 ) -> None:
     """Set thresholds for a precision or a recall, on data that the model did not train on."""
     checked_goal(precision, recall, confidence)
-    if output.suffix != ".keras":
-        raise InputError(f"The model's name must end in .keras, as in {output.stem}.keras.")
+    common.check_keras_name(output)
     check_writable(output)
     from glyphtf.corpus import read_corpus
 

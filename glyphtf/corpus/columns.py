@@ -10,6 +10,8 @@ from glyphtf.limits import MAX_TEXT_BYTES
 
 # In a file shorter than this, labels need not repeat.
 FEW_ROWS = 20
+# Labels repeat, so at most this share of a column of them is distinct.
+_MOST_DISTINCT = 0.8
 
 
 def choose_columns(grid: Grid, request: Request) -> tuple[list[int], list[int]]:
@@ -74,7 +76,11 @@ def _text_by_content(grid: Grid, free: dict[int, Sequence[str]], needs_label: bo
 
 def _labels_by_content(grid: Grid, free: dict[int, Sequence[str]]) -> list[int]:
     flags = [index for index, column in free.items() if are_flags(set(column))]
-    found = [i for i, column in free.items() if len(set(column)) <= 0.8 * len(column) or i in flags]
+    found = [
+        index
+        for index, column in free.items()
+        if len(set(column)) <= _MOST_DISTINCT * len(column) or index in flags
+    ]
     if len(free) == 1 and len(grid.rows) < FEW_ROWS and not grid.names:
         found = list(free)
     if not found:

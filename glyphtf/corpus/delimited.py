@@ -16,6 +16,8 @@ PUNCTUATION = (",", ";", "|")
 SEPARATORS = ("\t", "_!_", "|||", "\x01", *PUNCTUATION)
 _NAMES = {"\t": "tab", ",": "comma", ";": "semicolon", "|": "bar"}
 _SAMPLE = 100
+# Shares of the rows that a mark is in: enough to be a separator, and past which more is no better.
+_ENOUGH_ROWS, _NEARLY_EVERY_ROW = 0.5, 0.9
 _BAD_QUOTE = (
     "a cell opens with a quote mark that does not close at its end. Put the whole cell in quotes "
     'and double each " inside it, or save the table as .xlsx.'
@@ -52,18 +54,21 @@ def find_separator(text: str, path: Path, request: Request) -> str | None:
         if any(len(row) > 1 and request.is_header(row) for row in parsed[:TOP_ROWS]):
             return separator
         share = max(sum(len(row) > 1 for row in rows) / len(rows) for rows in (plain, parsed))
-        if share >= 0.5:  # Of marks that are in nearly every row, prefer one that cuts off labels.
-            has_labels = 2 * _labels(parsed) <= len(parsed)
-            ranks[separator] = min(share, 0.9), separator not in PUNCTUATION, has_labels
+        if share >= _ENOUGH_ROWS:
+            # Of marks in nearly every row, prefer no punctuation, then one that cuts off labels.
+            spread = min(share, _NEARLY_EVERY_ROW)
+            has_labels = 2 * _label_count(parsed) <= len(parsed)
+            ranks[separator] = spread, separator not in PUNCTUATION, has_labels
     if not ranks or request.is_named("text", [lines[0].strip('"')]):
         return None
     best = [separator for separator in ranks if ranks[separator] == max(ranks.values())]
-    if len(best) > 1 and ranks[best[0]] == (0.9, False, True):
+    is_likely_punctuation = ranks[best[0]] == (_NEARLY_EVERY_ROW, False, True)
+    if len(best) > 1 and is_likely_punctuation:
         raise InputError(f"{path}: either of {quoted(best)} could part cells. Give --separator.")
     return best[0]
 
 
-def _labels(rows: Collection[Row]) -> int:
+def _label_count(rows: Collection[Row]) -> int:
     """How many labels the rows would have, at whichever end has fewer."""
     return min(len({row[end] for row in rows if row}) for end in (0, -1))
 
@@ -100,7 +105,7 @@ def _read_quoted(grid: Grid, text: str, separator: str, is_csv: bool) -> bool:
     inside = [line for cell in folded.values() for line in cell.split("\n")[1:-1] if line]
     if all(separator in piece for piece in [*folded.values(), *inside]):
         plain = [line.split(separator) for line in text.split("\n") if line]
-        has_labels = len(plain) > 3 and _labels(plain) <= _labels(rows.values())
+        has_labels = len(plain) > 3 and _label_count(plain) <= _label_count(rows.values())
         is_even = not _has_reason_to_quote(text, separator)
         if is_even and (has_labels or not is_csv):
             return False

@@ -12,6 +12,8 @@ TOTAL = re.compile(r"((grand |sub)?totals?|sum|[合总總総小共]? ?[计計]|[
 # A first row whose label never recurs is a header if at most this share of rows are like it. That
 # is the chance of losing one example. Up to the second share, the user is asked.
 _LONE_IS_HEADER, _LONE_IS_SUSPECT = 1 / 50, 1 / 3
+# A longer cell is taken for a text, not for a column's name.
+_LONGEST_ASCII_NAME, _LONGEST_OTHER_NAME = 24, 10
 
 
 def find_table(grid: Grid, request: Request) -> None:
@@ -95,7 +97,11 @@ def _is_header(grid: Grid, rows: list[list[str]], request: Request) -> bool | No
         return False  # It recurs outside the sample.
     if request.labelled and lone_share <= _LONE_IS_HEADER:
         return True
-    return None if all(len(name) <= (24 if name.isascii() else 10) for name in names) else False
+    return None if all(map(_may_be_a_name, names)) else False
+
+
+def _may_be_a_name(cell: str) -> bool:
+    return len(cell) <= (_LONGEST_ASCII_NAME if cell.isascii() else _LONGEST_OTHER_NAME)
 
 
 def _lone_share(column: Sequence[str]) -> float:

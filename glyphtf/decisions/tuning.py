@@ -16,10 +16,11 @@ from glyphtf.decisions.targets import fit_targets, with_targets
 from glyphtf.errors import InputError
 from glyphtf.inference.interface import Classifier
 from glyphtf.labels import Label, LabelSet, as_rows
-from glyphtf.text import as_bytes, normalize
-from glyphtf.training.pipelines import check_lengths
+from glyphtf.text import as_bytes
+from glyphtf.training.pipelines import check_lengths, repeat_keys
 
 _EXPLAINED_LABELS = 10
+_LOWEST_PERCENT = 50  # a lower target is not worth suggesting
 
 logger = logging.getLogger("glyphtf")
 
@@ -143,10 +144,10 @@ def _sample(
             len(unknown),
             unknown[0],
         )
-    as_read = ["".join(text.split()) for text in normalize(strings)]
+    keys = repeat_keys(strings)
     # At random: where copies disagree, the first would favour a sorted file's first labels.
     shuffled = np.random.default_rng(0).permutation(len(strings)).tolist()
-    rows = sorted({as_read[row]: row for row in shuffled}.values())
+    rows = sorted({keys[row]: row for row in shuffled}.values())
     if repeats := len(strings) - len(rows):
         logger.info("Rows that repeat a text, and so count once: %s.", f"{repeats:,}")
     return [strings[row] for row in rows], truth[rows][:, : len(label_set)].toarray()
@@ -171,11 +172,11 @@ def _explained(
 def _supported(value: float, works: Callable[[float], bool]) -> str:
     """A sentence that names the highest lower value that works, if one of a half or more does."""
     # A bisection over whole percents, which names only a value that it has tried.
-    working, failing = 49, math.ceil(round(100 * value, 6))
+    working, failing = _LOWEST_PERCENT - 1, math.ceil(round(100 * value, 6))
     while failing - working > 1:
         middle = (working + failing) // 2
         working, failing = (middle, failing) if works(middle / 100) else (working, middle)
-    return f" This data supports {working / 100:g}." if working >= 50 else ""
+    return f" This data supports {working / 100:g}." if working >= _LOWEST_PERCENT else ""
 
 
 def _recall_advice(rule: DecisionRule) -> str:
