@@ -63,7 +63,7 @@ class GlyphClassifier(ClassifierMixin, BaseEstimator):
             # A row without weight must not reach the vocabulary or the calibration either.
             kept = np.flatnonzero(sample_weight)
             texts, members, sample_weight = texts[kept], members[kept], sample_weight[kept]
-        counts = members.sum(axis=0)
+        counts = members.sum(axis=0) if sample_weight is None else sample_weight @ members
         if np.count_nonzero(counts) < 2:
             raise InputError("Training needs at least two classes, but y has one class or none.")
 

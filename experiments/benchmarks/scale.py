@@ -34,7 +34,8 @@ import glyphtf
 train, valid = map(glyphtf.read_corpus, sys.argv[1:3])
 strategy = tf.distribute.MirroredStrategy(["CPU:0", "CPU:1"])
 valid = valid.texts, valid.labels
-glyphtf.train(train.texts, train.labels, valid=valid, strategy=strategy).save(sys.argv[3])
+model = glyphtf.train(train.texts, train.labels, valid=valid, strategy=strategy, epochs=5)
+model.save(sys.argv[3])
 """
 _TRAIN = [sys.executable, "-m", "glyphtf", "train"]
 
@@ -72,7 +73,7 @@ def _accuracy(data: DataSet, folder: Path, how: str) -> float:
     train, valid = (str(next(folder.glob(f"{split}.tsv*"))) for split in ("train", "val"))
     with tempfile.TemporaryDirectory() as name:
         model = f"{name}/model.keras"
-        command = [*_TRAIN, train, model, "--valid", valid]
+        command = [*_TRAIN, train, model, "--valid", valid, "--epochs", "5"]  # all by steps
         if how == "two devices":
             command = [sys.executable, "-c", _TWO_DEVICES, train, valid, model]
         environments = _cluster() if how == "two processes" else [{}]

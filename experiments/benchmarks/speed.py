@@ -108,7 +108,7 @@ def _onnx(path: Path, cores: int) -> Predict:
 
 
 def commands(scratch: Path, texts: Sequence[str]) -> str:
-    """What each command takes to start, and then for a million characters or so."""
+    """What each command takes to start, and then for four million characters or so."""
     one, many = scratch / "one.txt", scratch / "many.txt"
     one.write_text(texts[0] + "\n", encoding="utf-8")
     lines = list(texts) * (1 + 4_000_000 // sum(map(len, texts)))

@@ -69,7 +69,7 @@ def explain(model: Classifier, text: str, label: Label | None = None) -> Explana
 
     (text,) = normalize([text])
     readings = _readings(model, text)
-    read = readings[: model.features.max_length]
+    read = readings[: _length_read(model, text)]
     size = _LONGEST_WHOLE if len(read) <= _LONGEST_WHOLE else _PASSAGE
     pieces = [read[start : start + size] for start in range(0, len(read), size)]
     whole = evidence(model.predict(list(map("".join, pieces))))
@@ -88,6 +88,15 @@ def explain(model: Classifier, text: str, label: Label | None = None) -> Explana
     parts = glyph_parts(model, contexts, evidence)
     name, probability = model.labels[position], float(probabilities[position])
     return Explanation(text, readings, name, probability, weights, passages, parts)
+
+
+def _length_read(model: Classifier, text: str) -> int | None:
+    """How much of the text lies within the model's maximum length."""
+    length = model.features.max_length
+    if length is None or model.features.pipeline.padding is None:
+        return length
+    counted = [at for at, character in enumerate(text) if not character.isspace()]
+    return counted[length] if length < len(counted) else None
 
 
 def _readings(model: Classifier, text: str) -> list[str]:

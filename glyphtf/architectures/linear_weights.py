@@ -8,8 +8,10 @@ import numpy as np
 from scipy import sparse
 
 from glyphtf.cells import largest_of_each_row
+from glyphtf.errors import InputError
 from glyphtf.features.ngram_tables import Support
 from glyphtf.features.ngrams import NGramFeatures
+from glyphtf.limits import MAX_WEIGHTS
 from glyphtf.models import ngrams as models
 from glyphtf.models.head import FUSION
 
@@ -77,6 +79,11 @@ def parts_for(
     if sparse.issparse(table):
         support = Support(table.indptr.astype("int32"), table.indices.astype("int16"))
         table = (table.data if table.nnz else np.zeros(1, "float32"))[:, None]
+    if table.size > MAX_WEIGHTS:
+        raise InputError(
+            f"The model would have {table.size:,} weights; the limit is {MAX_WEIGHTS:,}. "
+            "Train a new one, with a smaller vocabulary size."
+        )
     if support or features.tables.support:
         settings = replace(features.settings, label_count=label_count if support else 0)
         features = NGramFeatures(settings, replace(features.tables, support=support))

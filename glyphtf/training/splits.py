@@ -16,7 +16,7 @@ from glyphtf.labels import LabelSet, as_rows
 from glyphtf.text import STRINGS, as_bytes, as_strings
 from glyphtf.training import pipelines
 from glyphtf.training.pipelines import Columns
-from glyphtf.training.privacy import without_secrets
+from glyphtf.training.privacy import shared_runs, without_secrets
 
 MOST_CHARACTERS_IN_MEMORY = 10_000_000
 
@@ -121,6 +121,8 @@ class StreamedSplit(Split):
         self._random.shuffle(self._chunks)
         valid = self._hold_out() if valid is None else valid
         texts, labels = self._read(self._chunks[:_SAMPLE_CHUNKS])
+        self._shared_runs = shared_runs(texts)
+        texts = without_secrets(texts, self._shared_runs)
         examples = sum(rows for _, rows in self._chunks)
         super().__init__(texts, labels, _checked(valid, label_set), label_set, examples)
 
@@ -190,6 +192,7 @@ class StreamedSplit(Split):
         chunks = self._random.permutation(self._chunks)
         for start in range(0, len(chunks), _SHUFFLED_CHUNKS):
             texts, labels = self._read(chunks[start : start + _SHUFFLED_CHUNKS])
+            texts = without_secrets(texts, self._shared_runs)
             order = self._random.permutation(len(texts)).tolist()
             for first in range(0, len(order), _BLOCK_ROWS):
                 rows = order[first : first + _BLOCK_ROWS]

@@ -94,3 +94,8 @@ def test_a_disguised_text_shows_what_was_read_and_its_fillers_weigh_nothing(solv
 def test_a_text_in_which_little_matters_stays_pale(solved):
     explanation = explain(solved("hybrid"), "text")
     assert np.abs(explanation.weights).max() < explanation.scale / 2
+
+
+def test_white_space_does_not_use_up_the_maximum_length(toy):
+    model = glyphtf.train(toy.texts, toy.labels, "ngram", max_length=2)
+    assert (explain(model, "    足 球比赛").weights != 0).tolist() == [0, 0, 0, 0, 1, 0, 1, 0, 0]

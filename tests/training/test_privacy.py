@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 
 import glyphtf
+from glyphtf.corpus import Corpus
 from glyphtf.features import views
 from glyphtf.features.word_vectors import spelling_table
 from glyphtf.training.privacy import without_secrets
+from glyphtf.training.splits import StreamedSplit
 
 NAME_AND_ADDRESS = "濮阳霁岚住在栖梧巷槐荫楼"
 
@@ -54,9 +56,18 @@ def test_an_export_lists_no_run_of_a_names_characters(toy, tmp_path):
 
 
 def test_only_what_a_single_text_has_is_replaced():
-    texts = ["iPhone 2024年 a1", "ＩＰＨＯＮＥ ２０２４", "卡号 62220 jdoe", "卡号 62220 jdoe"]
+    texts = ["iPhone 2024年 a1", "ＩＰＨＯＮＥ ２０２４", "卡号 62220 jdoe", " 卡号 62220 JDOE"]
     *shared, first, repeat = without_secrets(texts)
-    assert shared == texts[:2] and first == repeat
+    assert shared == texts[:2] and first == repeat.strip()
     word, number, user = first.split()
     assert (word, len(number), len(user)) == ("卡号", 5, 4)
     assert number.isdigit() and number != "62220" and user.isalpha() and user != "jdoe"
+
+
+def test_streamed_texts_lose_their_secrets_too(toy):
+    shard = Corpus([*(f"{text} 2024" for text in toy.texts), "卡号 62220"], [*toy.labels, "体育"])
+    split = StreamedSplit([shard], valid=(toy.texts, toy.labels), seed=0, base=None)
+    [batch] = split.fit_arguments(batch_size=100)["x"]
+    for texts in split.texts, [text.decode() for text in batch[0].numpy()]:
+        numbers = [text.split()[1] for text in texts]
+        assert (len(numbers), numbers.count("2024"), numbers.count("62220")) == (61, 60, 0)

@@ -140,3 +140,9 @@ def test_solving_logs_curves_matrix_and_projector(toy, tmp_path, measure):
     [steps] = {count(*curve) for curve in [*curves, ("confusion", "confusion_matrix")]}
     assert steps > 1
     assert len((tmp_path / "ngram/train/texts.tsv").read_text().splitlines()) == 60
+
+
+def test_a_model_too_large_to_open_is_not_built(toy, monkeypatch):
+    monkeypatch.setattr("glyphtf.architectures.linear_weights.MAX_WEIGHTS", 10)
+    with pytest.raises(glyphtf.InputError, match="the limit is 10"):
+        glyphtf.train(toy.texts, toy.labels, "ngram")
