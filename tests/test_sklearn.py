@@ -118,7 +118,7 @@ def test_weights_and_options_reach_train(calls):
     estimator.fit(list("abcde"), [0, 1, 1, 1, 2], sample_weight=[2, 1, 1, 1, 0])
     [call] = calls
     assert (call["texts"], call["sample_weight"].tolist()) == (list("abcd"), [2, 1, 1, 1])
-    assert call["class_weight"] == pytest.approx({"0": 2, "1": 2 / 3})
+    assert call["class_weight"] == pytest.approx({"0": 2.5 / 2, "1": 2.5 / 3})  # by weighted counts
     assert (call["seed"], call["face"], estimator.classes_.tolist()) == (7, "JP", [0, 1, 2])
     estimator.set_params(class_weight={1: 5}).fit(list("ab"), [0, 1])
     assert calls[1]["class_weight"] == {"0": 1, "1": 5}

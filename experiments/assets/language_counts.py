@@ -8,7 +8,6 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 import numpy as np
-from huggingface_hub import hf_hub_download
 
 from assets import teacher_words
 from assets.teacher_words import HAN, HANGUL, KANA, Shares, normalized
@@ -135,6 +134,8 @@ def _continue_runs(
 
 
 def _web_pieces() -> Shares:
+    from huggingface_hub import hf_hub_download  # of the `assets` extra, which `--help` can lack
+
     with open(hf_hub_download(_VOCABULARY, "tokenizer.json"), encoding="utf-8") as file:
         vocabulary = json.load(file)["model"]["vocab"]
     pieces: Shares = defaultdict(float)
