@@ -60,6 +60,7 @@ def convert(model: Classifier) -> onnx.ModelProto:
 
     onnx_ops.fill_key_tables(converted.graph, key_tables_of(function))
     _embed(converted.graph, dict(zip(captures, function.captured_inputs, strict=True)))
+    _drop_unused_constants(converted.graph)
     about = {
         "labels": model.labels,
         "multi_label": model.multi_label,
@@ -92,6 +93,19 @@ def _embed(graph: onnx.GraphProto, captured: dict[str, tf.Tensor]) -> None:
     for name, tensor in captured.items():
         if tensor.dtype != tf.resource:  # a hash table is inside the nodes that use it
             graph.initializer.append(numpy_helper.from_array(np.asarray(tensor), name))
+
+
+def _drop_unused_constants(graph: onnx.GraphProto) -> set[str]:
+    """onnxruntime warns of each at every start. Returns the names that the graph reads."""
+    used = {output.name for output in graph.output}
+    for node in graph.node:
+        used.update(node.input)
+        for attribute in node.attribute:
+            if attribute.HasField("g"):
+                used |= _drop_unused_constants(attribute.g)
+    for unused in [constant for constant in graph.initializer if constant.name not in used]:
+        graph.initializer.remove(unused)
+    return used
 
 
 @contextmanager

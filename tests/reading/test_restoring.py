@@ -208,6 +208,17 @@ def test_phrases_are_read_across_the_parts_that_the_decoder_takes(model_of):
     assert set(model.restore(["。".join(texts)])[0].split("。")) == {MATCH}
 
 
+def test_how_sure_a_reading_is_does_not_depend_on_its_place_in_a_batch(sentences):
+    clean = sentences["zh"] * 300
+    texts = list(map("".join, disguised(clean, "homophones", shipped_lists("".join(clean)))))
+
+    def probabilities(restored):
+        return [change.probability for _, changes in restored for change in changes]
+
+    backwards = glyphtf.restore_with_changes(texts[::-1])[::-1]
+    assert_same(probabilities(glyphtf.restore_with_changes(texts)), probabilities(backwards))
+
+
 @with_and_without_a_model
 def test_spans_rebuild_the_text_and_neighbours_change_nothing(reader_of):
     restore = reader_of("zh").restore_with_changes

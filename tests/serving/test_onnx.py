@@ -166,6 +166,13 @@ def test_the_file_runs_by_itself_with_onnxruntime_and_numpy_alone(exported, tmp_
     assert_same(probabilities, model.predict(texts))
 
 
+def test_opening_the_file_prints_no_warning(exported, capfd):
+    _, path, _ = exported(CASES[0])
+    capfd.readouterr()
+    onnxruntime.InferenceSession(path)
+    assert capfd.readouterr().err == ""
+
+
 def test_the_file_is_valid_and_has_only_standard_operators(exported):
     content = onnx.load(exported(CASES[0])[1])
     onnx.checker.check_model(content)

@@ -11,7 +11,9 @@ from glyphtf.reading.pair_table import PairTable
 from glyphtf.reading.tables import Settings, Tables
 
 DROPPED = -1
-_FIXED_POINT = 64  # windows add their values up in whole 64ths
+# Windows add their values up as whole numbers of this size. A coarse one would turn a difference in
+# a float's last digit, which follows the batch, into a difference in the answer.
+_FIXED_POINT = 2**20
 
 
 class Changes(NamedTuple):

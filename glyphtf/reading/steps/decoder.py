@@ -36,8 +36,7 @@ def decode(knowledge: Knowledge, symbols: tf.Tensor) -> Changes:
     boldness = gate.boldness(knowledge, read_as, odds, at)
     # A romanised syllable is certainly a disguise, so its readings keep their own odds.
     boldness = tf.where(vectors.take(is_syllable, at), 1.0, boldness)
-    # Each part is read with a margin, from which its messages come.
-    margin = int(knowledge.settings.rounds)
+    margin = _margin(knowledge)
     doubts = [
         tf.pad(column, [[margin, margin]])
         for column in _Doubts(at, vectors.take(symbols, at), *around(read_as, at), boldness)
@@ -84,6 +83,11 @@ def shortlist(
     return tf.concat([itself, winners], 0), with_own_odds
 
 
+def _margin(knowledge: Knowledge) -> int:
+    """A part's messages come from this far outside it. The farthest sender needs its neighbour."""
+    return int(knowledge.settings.rounds) + 1
+
+
 def _likeliest(knowledge: Knowledge, doubts: _Doubts) -> list[tf.Tensor]:
     """The best candidate and its probability, for all but a margin at each end."""
     candidates, odds = shortlist(knowledge, doubts.left, doubts.symbols, doubts.right)
@@ -93,10 +97,11 @@ def _likeliest(knowledge: Knowledge, doubts: _Doubts) -> list[tf.Tensor]:
     is_linked = tf.equal(doubts.at[:-1] + 1, doubts.at[1:])
     odds *= tf.where(tf.pad(is_linked, [[1, 0]]), 1.0, knowledge.boost(doubts.left, candidates))
     odds *= tf.where(tf.pad(is_linked, [[0, 1]]), 1.0, knowledge.boost(candidates, doubts.right))
-    rounds = int(knowledge.settings.rounds)
-    beliefs = _beliefs(odds, _links(knowledge, candidates, is_linked), rounds)
+    links = _links(knowledge, candidates, is_linked)
+    beliefs = _beliefs(odds, links, int(knowledge.settings.rounds))[:, 1:-1]
 
-    candidates, typed = candidates[:, rounds:-rounds], doubts.symbols[rounds:-rounds]
+    margin = _margin(knowledge)
+    candidates, typed = candidates[:, margin:-margin], doubts.symbols[margin:-margin]
     best, sure = vectors.at_greatest(beliefs, candidates), tf.reduce_max(beliefs, axis=0)
     is_syllable = tf.not_equal(candidates[0], typed)
     is_taken = (sure >= knowledge.settings.least_probability) | is_syllable
