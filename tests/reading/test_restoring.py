@@ -208,9 +208,9 @@ def test_phrases_are_read_across_the_parts_that_the_decoder_takes(model_of):
     assert set(model.restore(["。".join(texts)])[0].split("。")) == {MATCH}
 
 
-def test_how_sure_a_reading_is_does_not_depend_on_its_place_in_a_batch(sentences):
-    clean = sentences["zh"] * 300
-    texts = list(map("".join, disguised(clean, "homophones", shipped_lists("".join(clean)))))
+def test_how_sure_a_reading_is_does_not_depend_on_its_place_in_a_batch():
+    draws = random.Random(0)
+    texts = ["".join(draws.choices(EXAMPLES["zh homophones"][0], k=30)) for _ in range(2000)]
 
     def probabilities(restored):
         return [change.probability for _, changes in restored for change in changes]
