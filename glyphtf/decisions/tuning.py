@@ -21,6 +21,7 @@ from glyphtf.training.pipelines import check_lengths, repeat_keys
 
 _EXPLAINED_LABELS = 10
 _LOWEST_PERCENT = 50  # a lower target is not worth suggesting
+_LOWER_CONFIDENCES = 0.8, 0.7, 0.6
 
 logger = logging.getLogger("glyphtf")
 
@@ -93,7 +94,7 @@ def tune(
     probabilities = model.predict(distinct)
     start = replace(model.decisions, overlap=overlap or model.decisions.overlap)
 
-    def fit(value: float) -> tuple[DecisionRule, list[Evidence]]:
+    def fit(value: float, confidence: float = confidence) -> tuple[DecisionRule, list[Evidence]]:
         wanted = with_targets(start, chosen, metric, value)
         return fit_targets(wanted, probabilities, truth, confidence)
 
@@ -104,7 +105,8 @@ def tune(
         advice = _recall_advice(rule) + _supported(value, lambda lower: not fit(lower)[1])
         raise InputError(f"Not tuned. {reasons[0]}{advice}")
     if all(rule.thresholds[label] == NEVER for label in chosen):
-        raise InputError(f"Not tuned. {' '.join(reasons)}")
+        advice = _with_less_confidence(confidence, lambda lower: not fit(value, lower)[1])
+        raise InputError(f"Not tuned. {' '.join(reasons)}{advice}")
     if shortfalls:
         logger.warning("These labels cannot be promised, so the model will never answer them:")
         for reason in reasons:
@@ -177,6 +179,14 @@ def _supported(value: float, works: Callable[[float], bool]) -> str:
         middle = (working + failing) // 2
         working, failing = (middle, failing) if works(middle / 100) else (working, middle)
     return f" This data supports {working / 100:g}." if working >= _LOWEST_PERCENT else ""
+
+
+def _with_less_confidence(confidence: float, works: Callable[[float], bool]) -> str:
+    """A sentence that names the highest lower confidence that works, if any does."""
+    for lower in _LOWER_CONFIDENCES:
+        if lower < confidence and works(lower):
+            return f" To keep the target at more risk of missing it, give --confidence {lower}."
+    return ""
 
 
 def _recall_advice(rule: DecisionRule) -> str:

@@ -57,6 +57,12 @@ def test_repeated_rows_are_no_evidence_and_a_refusal_changes_nothing(model, toy)
     assert model.decisions is rule
 
 
+def test_the_confidence_that_a_refusal_suggests_works(model, toy):
+    with pytest.raises(InputError, match=r"give --confidence 0\.7\.$"):
+        model.tune(toy.texts, toy.labels, precision=0.9)
+    assert model.tune(toy.texts, toy.labels, precision=0.9, confidence=0.7).unmet == []
+
+
 def test_a_label_that_cannot_be_promised_is_never_answered(model, toy, caplog):
     result = model.tune(toy.texts[:45], toy.labels[:45], precision=0.8)
     assert result.unmet == ["정치"] and "'정치': the data is too small" in caplog.text
