@@ -20,6 +20,8 @@ from glyphtf.reading.scripts import MARK
 
 # Chosen by accuracy on validation data.
 _RARITY_POWER, _EVIDENCE_POWER = 0.75, 0.4
+# Rarity stops counting between these two corpus sizes, in n-grams summed over the texts.
+_FADING_SIZES, _TYPICAL_RARITY = (2.5e6, 8e6), 5.0
 _LEAST_EVIDENCE = 0.04  # what an n-gram keeps that says nothing of the labels; a decisive one has 2
 # Any prime does: the remainder only keeps the order of the corpus out of a tie.
 _HASH_PRIME = 1009
@@ -111,12 +113,22 @@ def importance(together: sparse.csr_array, labels: sparse.csr_array) -> np.ndarr
         labels: From `label_shares`.
     """
     text_counts = together.sum(axis=1)
-    rarity = 1 + np.log((1 + labels.shape[0]) / (1 + text_counts))
     prior = labels.mean(axis=0)
     evidence = _LEAST_EVIDENCE + _evidence(together, text_counts, prior)
     # With lopsided labels only the rare one's n-grams seem to tell anything, mostly by chance.
     power = _EVIDENCE_POWER * _evenness(prior) ** 2
-    return (rarity**_RARITY_POWER * evidence**power).astype("float32")
+    return (_rarity(text_counts, labels.shape[0]) * evidence**power).astype("float32")
+
+
+def _rarity(text_counts: np.ndarray, texts: int) -> np.ndarray:
+    """A power of the inverse document frequency, which a large corpus flattens.
+
+    With much text, the common n-grams' weights are known well and need no holding back. A typical
+    n-gram keeps its value, so that fine-tuning can mix the n-grams of two corpora.
+    """
+    rarity = 1 + np.log((1 + texts) / (1 + text_counts))
+    faded = np.interp(np.log1p(text_counts.sum()), np.log(_FADING_SIZES), [0, 1])
+    return (rarity ** (1 - faded) * _TYPICAL_RARITY**faded) ** _RARITY_POWER
 
 
 def _evenness(prior: np.ndarray) -> float:

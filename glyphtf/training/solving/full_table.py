@@ -49,3 +49,7 @@ class FullTable(Problem):
     def transposed(self, scores: np.ndarray) -> np.ndarray:
         head = self._meaning_scale * (self.unit_meaning.T @ scores)
         return np.vstack([self._by_ngram.T @ scores, head, scores.sum(axis=0)])
+
+    def curvatures(self, costs: np.ndarray) -> np.ndarray:
+        head = self._meaning_scale**2 * (np.square(self.unit_meaning).T @ costs)
+        return np.vstack([self._by_ngram.power(2).T @ costs, head, costs.sum(axis=0)])

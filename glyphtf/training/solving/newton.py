@@ -6,6 +6,9 @@ import numpy as np
 
 _CONJUGATE_STEPS = 8  # more bring nothing that the next Newton step would not
 _LINE_SEARCH_STEPS = 3
+# The preconditioner is the identity plus this much of the loss's curvature along each weight.
+# Without it, the commonest n-grams and the meaning would need more steps the larger the corpus.
+_DIAGONAL_SHARE = 0.1
 
 
 class Operator(Protocol):
@@ -14,6 +17,9 @@ class Operator(Protocol):
     def scores(self, weights: np.ndarray) -> np.ndarray: ...
 
     def transposed(self, scores: np.ndarray) -> np.ndarray: ...
+
+    def curvatures(self, costs: np.ndarray) -> np.ndarray:
+        """`transposed`, with each of the map's entries squared."""
 
 
 def newton_steps(
@@ -31,10 +37,11 @@ def newton_steps(
         offsets: What is added to the operator's scores.
     """
     scores = offsets + operator.scores(weights)
+    preconditioner = 1 / (1 + _DIAGONAL_SHARE * operator.curvatures(costs))
     for _ in range(steps):
         active_costs = costs * (signs * scores < 1)
         downhill = operator.transposed(active_costs * (signs - scores)) - weights
-        step, score_step = _conjugate_gradients(operator, active_costs, downhill)
+        step, score_step = _conjugate_gradients(operator, active_costs, downhill, preconditioner)
 
         # How far to go, by Newton's method again: texts cross the margin along the way.
         length = np.ones(weights.shape[1], "float32")
@@ -50,11 +57,12 @@ def newton_steps(
 
 
 def _conjugate_gradients(
-    operator: Operator, costs: np.ndarray, residual: np.ndarray
+    operator: Operator, costs: np.ndarray, residual: np.ndarray, preconditioner: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Roughly solve (I + Aᵀ · costs · A) step = residual. Returns the step, and A · step."""
     step, score_step = np.zeros_like(residual), np.zeros_like(costs)
-    direction, size = residual.copy(), _dot(residual, residual)
+    direction = preconditioner * residual
+    size = _dot(residual, direction)
     for _ in range(_CONJUGATE_STEPS):
         direction_scores = operator.scores(direction)
         bent = operator.transposed(costs * direction_scores)
@@ -63,9 +71,10 @@ def _conjugate_gradients(
         step += length * direction
         score_step += length * direction_scores
         residual -= length * bent
-        size, last_size = _dot(residual, residual), size
+        scaled = preconditioner * residual
+        size, last_size = _dot(residual, scaled), size
         direction *= size / (last_size + 1e-20)
-        direction += residual
+        direction += scaled
     return step, score_step
 
 

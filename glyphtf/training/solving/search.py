@@ -19,15 +19,17 @@ from glyphtf.training.solving.problem import Problem, Strengths, logits
 from glyphtf.training.solving.sparse_table import SparseTable
 
 FIRST_STEPS, _LATER_STEPS = 4, 2  # Newton steps: from nothing, and from the candidate before
-# The usual best on validation data comes first. Each of the others is near the one before it.
+# The usual best on validation data comes first, then the likeliest others, as a large corpus has
+# time for only a few. Each starts from the weights of the one before.
 CANDIDATES = (
     Strengths(cost=1.2, meaning=0.3),
-    Strengths(cost=2.0, meaning=0.1),
-    Strengths(cost=0.5, meaning=0.15),
-    Strengths(cost=0.4, meaning=0.6),
-    Strengths(cost=1.5, meaning=0.8),
+    Strengths(cost=0.6, meaning=0.1),
+    Strengths(cost=3.5, meaning=0.08),
+    Strengths(cost=14.0, meaning=0.04),
     Strengths(cost=5.0, meaning=0.3),
-    Strengths(cost=5.0, meaning=0.04),
+    Strengths(cost=1.5, meaning=0.8),
+    Strengths(cost=0.4, meaning=0.6),
+    Strengths(cost=0.15, meaning=0.3),
 )
 # Another candidate must raise the held-out log-likelihood by this much, or it may be chance.
 _CLEAR_GAIN = 1.5

@@ -59,6 +59,9 @@ class SparseTable(Problem):
     def transposed(self, scores: np.ndarray) -> np.ndarray:
         return self._entries.T @ scores
 
+    def curvatures(self, costs: np.ndarray) -> np.ndarray:
+        return self._entries.power(2).T @ costs
+
     def _table(self) -> sparse.csr_array:
         support = self._support
         cells = self._weights[:, 0], support.indices, support.indptr
