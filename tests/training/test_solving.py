@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from scipy import sparse
 from sklearn.metrics import roc_auc_score
 from sklearn.svm import LinearSVC
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
@@ -13,6 +14,7 @@ from checks import accuracy, answers, assert_same, selected
 from glyphtf import InputError
 from glyphtf.training.monitoring import monitor_for
 from glyphtf.training.solving.newton import newton_steps
+from glyphtf.training.solving.search import FIRST_STEPS
 
 WORDS = [chr(0x4E00 + 7 * number) + chr(0x6000 + 7 * number) for number in range(200)]
 
@@ -29,6 +31,31 @@ def noisy(counts, seed=0):
     return texts, labels
 
 
+def operator_of(matrix):
+    return SimpleNamespace(
+        scores=matrix.__matmul__,
+        transposed=matrix.T.__matmul__,
+        curvatures=(matrix * matrix).T.__matmul__,
+    )
+
+
+def test_a_few_newton_steps_suffice_where_some_columns_are_in_every_text():
+    draws = np.random.default_rng(0)
+    rare = sparse.random_array((20_000, 10_000), density=5e-4, random_state=draws)
+    common = draws.normal(size=(20_000, 50)) / np.arange(1, 51)
+    operator = operator_of(sparse.hstack([rare, sparse.csr_array(common)], "csr"))
+    signs = np.sign(
+        operator.scores(draws.normal(size=(10_050, 1))) + draws.normal(size=(20_000, 1))
+    )
+
+    def objective(steps):
+        start = np.zeros((10_050, 1))
+        weights = newton_steps(operator, signs, 0 * signs, np.ones_like(signs), start, steps)
+        return np.sum(weights**2) + np.sum(np.maximum(1 - signs * operator.scores(weights), 0) ** 2)
+
+    assert objective(FIRST_STEPS) < 1.005 * objective(40)
+
+
 def test_newtons_method_finds_the_weights_of_scikit_learns_svm():
     draws = np.random.default_rng(0)
     rows = draws.normal(size=(80, 12)).astype("float32")
@@ -36,7 +63,7 @@ def test_newtons_method_finds_the_weights_of_scikit_learns_svm():
     svm = LinearSVC(C=0.5, fit_intercept=False, tol=1e-8)
     expected = [svm.fit(rows, labels == n, weights).coef_[0].copy() for n in range(3)]
 
-    operator = SimpleNamespace(scores=rows.__matmul__, transposed=rows.T.__matmul__)
+    operator = operator_of(rows)
     signs = np.where(labels[:, None] == range(3), 1, -1).astype("float32")
     costs, start = (2 * svm.C * weights[:, None]).astype("float32"), np.zeros((12, 3), "float32")
     found = newton_steps(operator, signs, np.zeros_like(signs), costs, start, steps=10)
