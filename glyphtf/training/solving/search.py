@@ -21,7 +21,7 @@ from glyphtf.training.solving.sparse_table import SparseTable
 FIRST_STEPS, _LATER_STEPS = 4, 2  # Newton steps: from nothing, and from the candidate before
 # The usual best on validation data comes first, then the likeliest others, as a large corpus has
 # time for only a few. Each starts from the weights of the one before.
-CANDIDATES = (
+_CANDIDATES = (
     Strengths(cost=1.2, meaning=0.3),
     Strengths(cost=0.6, meaning=0.1),
     Strengths(cost=3.5, meaning=0.08),
@@ -31,8 +31,10 @@ CANDIDATES = (
     Strengths(cost=0.4, meaning=0.6),
     Strengths(cost=0.15, meaning=0.3),
 )
+# The meanings above suit this many texts a label, or this many in all. Chosen on validation data.
+_USUAL_TEXTS_OF_A_LABEL, _USUAL_TEXTS, _RELIANCE_RANGE = 100, 1000, (0.7, 3.0)
 # Another candidate must raise the held-out log-likelihood by this much, or it may be chance.
-_CLEAR_GAIN = 1.5
+_CLEAR_GAIN = 3.0
 
 # These bound the memory of a `FullTable`. Past the second, the rarest n-grams get no weights.
 _MOST_FULL_LABELS, _MOST_FULL_WEIGHTS = 256, 30_000_000
@@ -77,7 +79,7 @@ class Solver:
         """As many as it takes to hold out a few thousand texts, and as there is time for."""
         count = _FOLDS if len(design) < _LARGE_CORPUS else _FOLDS_OF_A_LARGE_CORPUS
         numbers, held = _fold_numbers(design, count, seed), 0
-        affordable = max(1, _BUDGET // (self._work(design) * len(CANDIDATES)))
+        affordable = max(1, _BUDGET // (self._work(design) * len(_CANDIDATES)))
         most_rows = _MOST_HELD_OUT_SCORES // len(self.start.bias)
         for number in np.unique(numbers[numbers >= 0])[:affordable]:
             rows = np.flatnonzero(numbers == number)
@@ -92,7 +94,7 @@ class Solver:
     def choose(self, folds: Sequence[Fold], may_search: bool = True) -> Choice:
         """The settings that predict the held-out texts best, and those predictions."""
         affordable = max(1, _BUDGET // (self._work(folds[0].training) * len(folds)))
-        candidates = CANDIDATES[: affordable if may_search else 1]
+        candidates = candidates_for(folds[0].training)[: affordable if may_search else 1]
         predicted: list[list[np.ndarray]] = [[] for _ in candidates]
         for fold in folds:
             problem = self.problem(fold.training)
@@ -138,6 +140,13 @@ class Solver:
             return weights @ (logsumexp(scaled, axis=1) - scaled[truth])
 
         return -minimize_scalar(loss, bounds=(-3, 3), options={"xatol": 0.05}).fun
+
+
+def candidates_for(design: Design) -> list[Strengths]:
+    """The settings to try. The fewer the texts, the more they rely on words known beforehand."""
+    usual = min(_USUAL_TEXTS, _USUAL_TEXTS_OF_A_LABEL * design.has_label.shape[1])
+    reliance = float(np.clip(np.sqrt(usual / len(design)), *_RELIANCE_RANGE))
+    return [Strengths(cost, meaning * reliance) for cost, meaning in _CANDIDATES]
 
 
 def _fold_numbers(design: Design, count: int, seed: int) -> np.ndarray:

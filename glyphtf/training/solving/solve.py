@@ -14,7 +14,7 @@ from glyphtf.models.head import FUSION
 from glyphtf.training import calibration
 from glyphtf.training.solving.design import Design
 from glyphtf.training.solving.problem import Strengths, logits
-from glyphtf.training.solving.search import CANDIDATES, FIRST_STEPS, Fold, Solver
+from glyphtf.training.solving.search import FIRST_STEPS, Fold, Solver, candidates_for
 
 _FINAL_STEPS = FIRST_STEPS + 1
 
@@ -72,7 +72,7 @@ class Solution:
             self._folds = list(solver.folds(design, always_trained=extra, seed=seed))
         # There is no fold if each label has only one text.
         choice = solver.choose(self._folds, may_search=recalibrates) if self._folds else None
-        self.strengths: Strengths = choice.strengths if choice else CANDIDATES[0]
+        self.strengths: Strengths = choice.strengths if choice else candidates_for(design)[0]
 
         problem = solver.problem(everything)
         problem.improve(self.strengths, _FINAL_STEPS)

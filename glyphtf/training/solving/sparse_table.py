@@ -18,7 +18,7 @@ from glyphtf.training.solving.problem import Problem, Strengths
 _NEW_RIVALS = 8  # of a text, each time that they are looked for
 _STEPS_BETWEEN_SEARCHES = 2
 _ROWS_AT_ONCE = 512
-_RIDGE, _HEAD_GAIN = 10.0, 5.0  # chosen by accuracy on validation data with 119 labels
+_RIDGE, _HEAD_GAIN = 10.0, 7.0  # chosen by accuracy on validation data with 119 labels
 
 
 class SparseTable(Problem):
