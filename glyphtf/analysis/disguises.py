@@ -183,13 +183,13 @@ KINDS = {
     "respelling": Kind("Respelled by sound", _KO, _respell),
     "hangul_shapes": Kind("Hangul swapped by shape", _KO, _by_jamo(_hangul_shapes)),
     "mixed_chinese": Kind(
-        "Mixed", _ZH, _mixing("look_alikes", "homophones", "pinyin", "splits", "symbols")
+        "Mixed Chinese", _ZH, _mixing("look_alikes", "homophones", "pinyin", "splits", "symbols")
     ),
     "mixed_japanese": Kind(
-        "Mixed", _JA, _mixing("kana", "kana_shapes", "small_kana", "splits", "symbols")
+        "Mixed Japanese", _JA, _mixing("kana", "kana_shapes", "small_kana", "splits", "symbols")
     ),
     "mixed_korean": Kind(
-        "Mixed",
+        "Mixed Korean",
         _KO,
         _mixing("loose_jamo", "added_finals", "tense_consonants", "respelling", "symbols"),
     ),
