@@ -11,6 +11,7 @@ import gc
 import itertools
 import multiprocessing
 import os
+import pickle
 import statistics
 import subprocess
 import sys
@@ -29,6 +30,13 @@ from harness import load_data_set, machine, markdown_table, run, write_block
 BATCH = 1024
 _ROUNDS = 15
 _THREADS = ("OMP_NUM_THREADS", "TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS")
+
+# Each peer's first answer, from a new process and the file that `write_peers` leaves.
+_PEER_STARTS = {
+    "SVM": "import pickle, sys; vectorizer, svm = pickle.load(open(sys.argv[1], 'rb')); "
+    "svm.predict(vectorizer.transform([sys.argv[2]]))",
+    "fastText": "import fasttext, sys; fasttext.load_model(sys.argv[1]).predict([sys.argv[2]])",
+}
 
 Predict = Callable[[list[str]], Any]
 Rates = dict[str, dict[str, float]]
@@ -66,15 +74,26 @@ def write_models(folder: Path, scratch: Path) -> None:
     glyphtf.load_model(scratch / "hybrid.keras").export(scratch / "hybrid.onnx")
 
 
+def _peers(train: Corpus) -> tuple[SVM, FastText]:
+    """With fixed settings, as those do not bear on the speed."""
+    tiny = Corpus(train.texts[:1], train.labels[:1])
+    return SVM(train, tiny, [1.0]), FastText(train, tiny, [(5, 1.0)])
+
+
+def write_peers(folder: Path, scratch: Path) -> None:
+    svm, fasttext = _peers(load_data_set(folder)["train"])
+    (scratch / "SVM").write_bytes(pickle.dumps((svm.vectorizer, svm.model)))
+    fasttext.save(scratch / "fastText")
+
+
 def measure(folder: Path, scratch: Path, cores: int, seconds: float) -> Rates:
     """Call it in a new process, as a library sizes its thread pool once."""
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
     data = load_data_set(folder)
-    train = data["train"]
-    tiny = Corpus(train.texts[:1], train.labels[:1])
+    svm, fasttext = _peers(data["train"])
     contenders: dict[str, Predict] = {
-        "SVM": SVM(train, tiny, [1.0]).predict,
-        "fastText": FastText(train, tiny, [(5, 1.0)]).predict,
+        "SVM": svm.predict,
+        "fastText": fasttext.predict,
         "SavedModel": _served(scratch / "hybrid" / "1"),
         "ONNX": _onnx(scratch / "hybrid.onnx", cores),
         "Python": glyphtf.load_model(scratch / "hybrid.keras").classify,
@@ -116,6 +135,10 @@ def commands(scratch: Path, texts: Sequence[str]) -> str:
     program = [sys.executable, "-m", "glyphtf"]
     starts: dict[str, list[Any]] = {
         "`import tensorflow`": [sys.executable, "-c", "import tensorflow"],
+        **{
+            f"{name}, in Python": [sys.executable, "-c", code, scratch / name, texts[0]]
+            for name, code in _PEER_STARTS.items()
+        },
         "`--help`": [*program, "--help"],
         "`similar`": [*program, "similar", "迫"],
     }
@@ -191,6 +214,7 @@ def main(arguments: list[str] | None = None) -> None:
             )
             blocks = {f"speed {kind}": report(*rates)}
             if kind == "titles":
+                _apart(write_peers, folder, scratch)
                 blocks["commands"] = commands(scratch, load_data_set(folder)["test"].texts)
         for block, text in blocks.items():
             print(f"{text}\n\n{machine()}.\n", flush=True)
