@@ -98,14 +98,17 @@ def tune(
         wanted = with_targets(start, chosen, metric, value)
         return fit_targets(wanted, probabilities, truth, confidence)
 
+    def answers_any(rule: DecisionRule) -> bool:
+        return any(rule.thresholds[label] != NEVER for label in chosen)
+
     rule, shortfalls = fit(value)
     reasons = _explained(shortfalls, model.labels, len(distinct), confidence)
     # Never answering a label keeps a promise of precision, but not one of recall.
     if shortfalls and shortfalls[0].target.metric == "recall":
         advice = _recall_advice(rule) + _supported(value, lambda lower: not fit(lower)[1])
         raise InputError(f"Not tuned. {reasons[0]}{advice}")
-    if all(rule.thresholds[label] == NEVER for label in chosen):
-        advice = _with_less_confidence(confidence, lambda lower: not fit(value, lower)[1])
+    if not answers_any(rule):
+        advice = _with_less_confidence(confidence, lambda lower: answers_any(fit(value, lower)[0]))
         raise InputError(f"Not tuned. {' '.join(reasons)}{advice}")
     if shortfalls:
         logger.warning("These labels cannot be promised, so the model will never answer them:")
