@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import multiprocessing
 import os
 import platform
 import re
@@ -9,6 +10,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.metadata import version
@@ -29,6 +31,7 @@ RUNS = ROOT / "runs"
 ASSETS = ROOT / "glyphtf" / "assets"
 SOURCES = Path(glyphtf.__file__).parent, ROOT / "experiments"
 REPEATS = 5
+_THREADS = ("OMP_NUM_THREADS", "TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS")
 
 
 @dataclass
@@ -90,6 +93,13 @@ def cached(path: Path, compute: Callable[[], Any]) -> Any:
         with replacing(path) as temporary:
             temporary.write_text(json.dumps(result), encoding="utf-8")
     return json.loads(path.read_text(encoding="utf-8"))
+
+
+def apart(function: Callable[..., Any], *arguments: Any, threads: int | None = None) -> Any:
+    """Call it in a new process, with so many threads; by default one for each core."""
+    os.environ.update(dict.fromkeys(_THREADS, str(threads or os.cpu_count())))
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
 
 
 def correct(model: "glyphtf.TextClassifier", corpus: Corpus) -> np.ndarray:

@@ -8,15 +8,12 @@ repeated until the code changes.
 """
 
 import argparse
-import multiprocessing
-import os
 import pickle
 import resource
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -30,7 +27,17 @@ from benchmarks import baselines
 from benchmarks.baselines import SVM, FastText
 from glyphtf.corpus import Corpus
 from glyphtf.errors import InputError
-from harness import RUNS, DataSet, cached, load_data_set, machine, markdown_table, run, write_block
+from harness import (
+    RUNS,
+    DataSet,
+    apart,
+    cached,
+    load_data_set,
+    machine,
+    markdown_table,
+    run,
+    write_block,
+)
 
 OURS: dict[str, dict[str, Any]] = {
     "hybrid": {"architecture": "hybrid"},
@@ -48,7 +55,6 @@ OUTSIDE_THE_MEAN = (*MULTI_LABEL, "toxibench", "hedcold", "iflytek", "eprstmt")
 """They are there for their disguises, their many labels or their small size."""
 _BATCH = 1024
 _BINS = 15
-_THREADS = ("OMP_NUM_THREADS", "TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS")
 
 Cell = dict[str, Any]
 Cells = dict[str, dict[str, Cell]]
@@ -127,9 +133,7 @@ def measure(name: str, folder: Path) -> Cell:
 def measure_apart(name: str, folder: Path) -> Cell:
     """In a new process with one thread, so that time and memory are the cell's own."""
     print(f"Training {name} on {folder.name}.", file=sys.stderr)
-    os.environ.update(dict.fromkeys(_THREADS, "1"))
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(measure, name, folder).result()
+    return apart(measure, name, folder, threads=1)
 
 
 def accuracy_table(cells: Cells) -> str:

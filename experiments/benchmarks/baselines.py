@@ -44,7 +44,7 @@ class SVM:
         self.vectorizer = TfidfVectorizer(analyzer="char", ngram_range=(1, 3), sublinear_tf=True)
         self.binarizer = MultiLabelBinarizer().fit(train.labels) if train.multi_label else None
         features = self.vectorizer.fit_transform(train.texts)
-        if valid is None:
+        if valid is None and len(choices) > 1:
             choices = [cross_validated(LinearSVC(random_state=0), choices, features, train.labels)]
         valid = valid or Corpus(train.texts[:1], train.labels[:1])
         held_out = self.vectorizer.transform(valid.texts)

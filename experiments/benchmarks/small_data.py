@@ -42,10 +42,8 @@ def measure(name: str, train: Corpus, test: Corpus) -> dict[str, float]:
         )
         cell["confidence"] = float(np.mean(scores))
     elif name == "SVM":
-        if len(set(train.labels)) > _MOST_LABELS_FOR_A_SEARCH:
-            svm = baselines.SVM(train, Corpus(train.texts[:1], train.labels[:1]), [1.0])
-        else:
-            svm = baselines.SVM(train, None, (0.3, 1.0, 3.0))
+        may_search = len(set(train.labels)) <= _MOST_LABELS_FOR_A_SEARCH
+        svm = baselines.SVM(train, None, (0.3, 1.0, 3.0) if may_search else (1.0,))
         answers = tuple(svm.predict(test.texts))
     elif name == "fastText":
         # With so few rows it needs many passes, and there is nothing to choose them on.

@@ -9,7 +9,6 @@ the `benchmark` extra and an idle machine.
 import argparse
 import gc
 import itertools
-import multiprocessing
 import os
 import pickle
 import statistics
@@ -18,18 +17,16 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import glyphtf
 from benchmarks.baselines import SVM, FastText
 from glyphtf.corpus import Corpus
-from harness import load_data_set, machine, markdown_table, run, write_block
+from harness import apart, load_data_set, machine, markdown_table, run, write_block
 
 BATCH = 1024
 _ROUNDS = 15
-_THREADS = ("OMP_NUM_THREADS", "TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS")
 
 # Each peer's first answer, from a new process and the file that `write_peers` leaves.
 _PEER_STARTS = {
@@ -76,8 +73,7 @@ def write_models(folder: Path, scratch: Path) -> None:
 
 def _peers(train: Corpus) -> tuple[SVM, FastText]:
     """With fixed settings, as those do not bear on the speed."""
-    tiny = Corpus(train.texts[:1], train.labels[:1])
-    return SVM(train, tiny, [1.0]), FastText(train, tiny, [(5, 1.0)])
+    return SVM(train, None, [1.0]), FastText(train, train, [(5, 1.0)])
 
 
 def write_peers(folder: Path, scratch: Path) -> None:
@@ -170,12 +166,6 @@ def _run(command: list[Any]) -> tuple[float, float]:
     return time.perf_counter() - start, int(done.stderr.split()[-1]) * 1024 / 1e6
 
 
-def _apart(function: Callable[..., Any], *arguments: Any, threads: int | None = None) -> Any:
-    os.environ.update(dict.fromkeys(_THREADS, str(threads or os.cpu_count())))
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(function, *arguments).result()
-
-
 def report(one_core: Rates, two_cores: Rates) -> str:
     columns = {**one_core, "clean, two cores": two_cores["clean"]}
 
@@ -208,13 +198,11 @@ def main(arguments: list[str] | None = None) -> None:
     for kind, folder in folders.items():
         with tempfile.TemporaryDirectory() as name:
             scratch = Path(name)
-            _apart(write_models, folder, scratch)
-            rates = (
-                _apart(measure, folder, scratch, n, options.seconds, threads=n) for n in (1, 2)
-            )
+            apart(write_models, folder, scratch)
+            rates = (apart(measure, folder, scratch, n, options.seconds, threads=n) for n in (1, 2))
             blocks = {f"speed {kind}": report(*rates)}
             if kind == "titles":
-                _apart(write_peers, folder, scratch)
+                apart(write_peers, folder, scratch)
                 blocks["commands"] = commands(scratch, load_data_set(folder)["test"].texts)
         for block, text in blocks.items():
             print(f"{text}\n\n{machine()}.\n", flush=True)

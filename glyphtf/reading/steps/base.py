@@ -11,8 +11,8 @@ from glyphtf.reading.pair_table import PairTable
 from glyphtf.reading.tables import Settings, Tables
 
 DROPPED = -1
-# Windows add their values up as whole numbers of this size. A coarse one would turn a difference in
-# a float's last digit, which follows the batch, into a difference in the answer.
+# Windows multiply their values by this, and add them up as whole numbers. A small one would turn a
+# difference in a float's last digit, which follows the batch, into a difference in the answer.
 _FIXED_POINT = 2**20
 
 
